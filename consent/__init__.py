@@ -1,0 +1,1 @@
+"""Consent records, the compliance archive, export and erasure."""

@@ -1,0 +1,1 @@
+"""Messages, session state and extraction."""

@@ -1,0 +1,1 @@
+"""Sealing, tenant scope, jobs, audit and the API's conventions."""

@@ -1,0 +1,1 @@
+"""The pages where a person sees, corrects and erases what is saved."""

@@ -1,0 +1,1 @@
+"""A tenant's knowledge, people's actions, and their projection into Neo4j."""

@@ -1,0 +1,1 @@
+"""Tenants, API keys, people, identifiers, links and each person's key."""

@@ -1,0 +1,1 @@
+"""Other products' formats: mem0's wire protocol and the importers."""

@@ -1,0 +1,1 @@
+"""English and Chinese text, with no Django in it."""

@@ -1,0 +1,1 @@
+"""Settings, URLs, the Celery app, the `keepwell` command and the local servers."""

@@ -1,0 +1,1 @@
+"""Memories: typed fields, validity, conflicts, decay and the glossary."""

@@ -1,0 +1,1 @@
+"""The read path: the per-person index, ranking and the context text."""
