@@ -1,0 +1,127 @@
+"""Texts as unit vectors, from a model in this process or from an OpenAI-compatible endpoint."""
+
+import json
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+# A batch this small stays in the processor's cache, and holds up a waiting query only briefly.
+BATCH_TOKENS = 256
+# No token is longer, so text beyond this many characters a token would be truncated anyway.
+LONGEST_TOKEN = 16
+ENDPOINT_BATCH = 128
+ENDPOINT_CHARACTERS = 2000
+ENDPOINT_SECONDS = 20
+
+
+class EmbeddingError(Exception):
+    """The model cannot be used, or the endpoint gave no vectors."""
+
+
+class Embedder(Protocol):
+    name: str
+    size: int
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One unit row for each text. Safe to call from several threads."""
+
+
+class LocalEmbedder:
+    """A converted sentence-transformers model, run as int8 on one thread."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        import ctranslate2
+        from tokenizers import Tokenizer
+
+        settings = json.loads((folder / "embedder.json").read_bytes())
+        self.name = name
+        self.size: int = settings["size"]
+        self._mean_pooling = settings["pooling"] == "mean"
+        self._characters = settings["max_tokens"] * LONGEST_TOKEN
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        ids = [self._tokenizer.encode(text[: self._characters]).ids for text in texts]
+        pooled = np.empty((len(texts), self.size), np.float32)
+        for batch in _batches_by_length(ids):
+            output = self._encoder.forward_batch([ids[row] for row in batch])
+            for row, states in zip(batch, np.asarray(output.last_hidden_state), strict=True):
+                pooled[row] = states[: len(ids[row]) if self._mean_pooling else 1].sum(axis=0)
+        return unit(pooled)
+
+
+class EndpointEmbedder:
+    """A model behind an OpenAI-compatible URL."""
+
+    def __init__(self, name: str, url: str, api_key: str) -> None:
+        from openai import OpenAI
+
+        self.name = name
+        # The library insists on a key, and must not take OPENAI_API_KEY to somebody else's URL.
+        self._client = OpenAI(
+            base_url=url, api_key=api_key or "none", timeout=ENDPOINT_SECONDS, max_retries=1
+        )
+        self.size = len(self._request(["size"])[0])
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        # Endpoints refuse empty text, and text longer than their model takes.
+        inputs = (text[:ENDPOINT_CHARACTERS] or " " for text in texts)
+        rows: list[list[float]] = []
+        while batch := list(islice(inputs, ENDPOINT_BATCH)):
+            rows += self._request(batch)
+        return unit(np.array(rows, np.float32).reshape(len(texts), self.size))
+
+    def _request(self, texts: list[str]) -> list[list[float]]:
+        from openai import OpenAIError
+
+        try:
+            answer = self._client.embeddings.create(model=self.name, input=texts)
+        except OpenAIError as error:
+            # The endpoint's own message may quote the text, and would end up in a log.
+            raise EmbeddingError(f"The embedding endpoint failed: {type(error).__name__}") from None
+        return [item.embedding for item in sorted(answer.data, key=lambda item: item.index)]
+
+
+def unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.float32(1e-12))
+
+
+def _batches_by_length(ids: Sequence[list[int]]) -> Iterator[list[int]]:
+    """Positions of texts of about one length, so that little of a batch is padding."""
+    batch: list[int] = []
+    for row in sorted(range(len(ids)), key=lambda row: len(ids[row])):
+        if batch and (len(batch) + 1) * len(ids[row]) > BATCH_TOKENS:
+            yield batch
+            batch = []
+        batch.append(row)
+    if batch:
+        yield batch
+
+
+_loading = threading.Lock()
+
+
+def load(model: str = DEFAULT_MODEL, *, url: str = "", api_key: str = "") -> Embedder:
+    """This process's embedder for a Hugging Face name, a folder, or a model served at `url`."""
+    with _loading:
+        # The encoder's thread does not survive a fork, so a child loads its own.
+        return _load(model, url, api_key, os.getpid())
+
+
+@cache
+def _load(model: str, url: str, api_key: str, process: int) -> Embedder:
+    if url:
+        return EndpointEmbedder(model, url, api_key)
+    from language.embeddings_store import converted
+
+    return LocalEmbedder(model, converted(model))
