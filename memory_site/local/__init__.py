@@ -1,0 +1,1 @@
+"""Installs, starts, watches and stops the servers that run on this machine."""

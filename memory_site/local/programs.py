@@ -1,0 +1,68 @@
+"""Installs programs from conda-forge, once, into a cache that all of a user's homes share."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+from memory_site.local.account import require_reach
+from memory_site.local.home import LocalError, wait_for_lock
+
+
+def cache() -> Path:
+    if path := os.environ.get("KEEPWELL_CACHE"):
+        return Path(path).expanduser().resolve()
+    if os.geteuid() == 0:
+        return Path("/var/cache/keepwell")
+    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "keepwell").expanduser()
+
+
+def install_once(name: str, fill: Callable[[Path, IO[str]], None]) -> Path:
+    """A folder in the cache, which `fill(folder, lock)` has filled to the end."""
+    folder = cache() / name
+    finished = folder / ".installed"
+    if not finished.exists():
+        with _open_lock(folder) as lock:
+            wait_for_lock(lock, f"Waiting for another process to install {name}.")
+            if not finished.exists():
+                fill(folder, lock)
+                finished.touch()
+    require_reach(finished, "Set KEEPWELL_CACHE to a folder that every user can read.")
+    return folder
+
+
+def install_packages(name: str, *specs: str) -> Path:
+    """The folder of an environment that holds these conda-forge packages."""
+
+    def fill(folder: Path, lock: IO[str]) -> None:
+        # In a process of its own, the installer can be interrupted, has its own umask, and gives
+        # its memory back. It shares the lock, in case it outlives us.
+        installer = Path(__file__).with_name("conda.py")
+        result = subprocess.run(
+            [sys.executable, "-P", installer, folder, *specs],
+            pass_fds=[lock.fileno()],
+            umask=0o022,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        if result.returncode:
+            reason = result.stdout.strip() or "the installer was stopped"
+            raise LocalError(f"Could not install {name} from conda-forge: {reason}")
+
+    return install_once(name, fill)
+
+
+def _open_lock(folder: Path) -> IO[str]:
+    try:
+        for path in [*reversed(folder.parents), folder]:
+            if not path.exists():
+                path.mkdir(exist_ok=True)
+                path.chmod(0o755)  # whatever the umask, the stores' account must get through
+        return folder.with_name(f"{folder.name}.lock").open("a")
+    except OSError as error:
+        raise LocalError(
+            f"Cannot install programs in {folder.parent}: {error.strerror}. "
+            "Set KEEPWELL_CACHE to a folder of your own."
+        ) from error

@@ -1,0 +1,234 @@
+"""Starts child processes, restarts those that die, and leaves none behind."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from types import FrameType
+from typing import Any, Self
+
+from memory_site.local import trees
+from memory_site.local.home import Home, LocalError, tell, write_privately
+from memory_site.local.ports import require_free_port
+
+__all__ = ["Child", "Supervisor", "require_free_port"]
+
+LONGEST_PAUSE_SECONDS = 30
+STEADY_SECONDS = 60  # a child that has lived this long starts again without a pause
+LOG_BYTES = 10_000_000
+
+
+@dataclass
+class Child:
+    """A program to keep running. `options` go to `Popen`."""
+
+    name: str
+    argv: Sequence[str | Path]
+    options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    stdin: str = field(default="", repr=False)
+    log: Path | None = None
+    stop_signal: int = signal.SIGTERM
+    grace: float = trees.GRACE_SECONDS
+    process: subprocess.Popen[bytes] = field(init=False)
+    tree: trees.Tree = field(init=False)
+    started_at: float = field(init=False, default=0)
+    restart_at: float | None = field(init=False, default=None)
+    pause: float = field(init=False, default=0)
+
+    def spawn(self) -> None:
+        with ExitStack() as files:
+            output = None
+            if self.log:
+                if self.log.exists() and self.log.stat().st_size > LOG_BYTES:
+                    self.log.replace(self.log.with_suffix(".old.log"))
+                output = files.enter_context(self.log.open("ab"))
+            try:
+                # In a session of its own, a child misses the terminal's Ctrl-C and stops in turn.
+                self.process = subprocess.Popen(
+                    self.argv,
+                    stdin=subprocess.PIPE,
+                    stdout=output,
+                    stderr=output,
+                    start_new_session=True,
+                    **self.options,
+                )
+            except OSError as error:
+                raise LocalError(f"Could not start {self.name}: {error}") from error
+        root = trees.identify(self.process.pid) or f"{self.process.pid} ended"
+        self.tree = trees.Tree(root, self.stop_signal, self.grace)
+        self.started_at, self.restart_at = time.monotonic(), None
+        assert self.process.stdin
+        with suppress(BrokenPipeError), self.process.stdin as stdin:
+            stdin.write(self.stdin.encode())
+
+    def has_ended(self) -> bool:
+        return trees.find(self.tree.root) is None
+
+    def stop(self) -> None:
+        self.tree.stop()
+        if self.process.returncode is None:
+            # Until we collect its status the pid stays ours, so this group is no stranger's.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+
+    def revive(self) -> None:
+        """Start again if it has died: at once, and then more slowly while it keeps dying."""
+        now = time.monotonic()
+        if self.restart_at is None and self.has_ended():
+            self.stop()
+            tell(f"{self.name} ended with status {self.process.returncode}. Starting it again.")
+            if now - self.started_at > STEADY_SECONDS:
+                self.pause = 0
+            self.restart_at = now + self.pause
+        if self.restart_at is not None and now >= self.restart_at:
+            self.pause = min(max(1, 2 * self.pause), LONGEST_PAUSE_SECONDS)
+            try:
+                self.spawn()
+            except LocalError as error:
+                tell(str(error))
+                self.restart_at = now + self.pause
+
+    def last_words(self) -> str:
+        if self.log is None:
+            return ""
+        lines = self.log.read_text(errors="replace").splitlines()[-8:]
+        return "\n".join([f" The end of {self.log}:", *lines])
+
+
+class Supervisor:
+    """A context manager whose children end with it. Any thread may start one."""
+
+    def __init__(self, home: Home) -> None:
+        self.children: list[Child] = []
+        self.chores: list[Callable[[], None]] = []  # done on each round of `watch`
+        self.stopping = False
+        self._record = home.folder("processes") / f"{uuid.uuid4()}.json"
+        self._identity = str(trees.identify(os.getpid()))
+        self._written = ""
+        self._changing = threading.RLock()
+        self._exit = ExitStack()
+
+    def __enter__(self) -> Self:
+        self.stop_orphans()
+        self._guard = subprocess.Popen(
+            [sys.executable, "-P", trees.__file__, self._record, self._identity],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        self._exit.enter_context(_handling([signal.SIGTERM], _unwind))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._exit, self._guard:
+            self.stop()
+            self._guard.kill()
+
+    def stop_orphans(self) -> None:
+        """Stop what earlier supervisors of this home left running."""
+        for record in self._record.parent.glob("*.json"):
+            trees.stop_if_orphaned(record)
+
+    def start(
+        self, name: str, argv: Sequence[str | Path], env: Mapping[str, str] | None = None
+    ) -> Child:
+        """Run a program that shares our output, with `env` added to our environment."""
+        child = Child(name, argv, {"env": {**os.environ, **(env or {})}})
+        self.add(child)
+        return child
+
+    def add(self, child: Child) -> None:
+        with self._changing, _signals_postponed():
+            if self.stopping:
+                raise LocalError(f"{child.name} was not started, because Keepwell is stopping.")
+            child.spawn()
+            self.children.append(child)
+            self._write_record()
+
+    def remove(self, child: Child) -> None:
+        with self._changing:
+            child.stop()
+            if child in self.children:
+                self.children.remove(child)
+
+    def wait_until(self, child: Child, answers: Callable[[], bool], seconds: float = 300) -> None:
+        """Wait for a new child to answer. One that dies first, or never does, is given up."""
+        first, deadline = child.process, time.monotonic() + seconds
+        while not answers():
+            if child.process is not first or child.has_ended() or time.monotonic() > deadline:
+                self.remove(child)
+                raise LocalError(f"{child.name} did not start.{child.last_words()}")
+            time.sleep(0.02)
+        self._write_record()
+
+    def watch(self, tick: Callable[[], None] | None = None) -> None:
+        """Keep the children running until SIGINT or SIGTERM, calling `tick` once a second."""
+
+        def finish(number: int, frame: FrameType | None) -> None:
+            self.stopping = True
+
+        with _handling([signal.SIGINT, signal.SIGTERM], finish):
+            while not self.stopping:
+                with self._changing:
+                    for child in self.children:
+                        child.revive()
+                    self._write_record()
+                for chore in filter(None, [*self.chores, tick]):
+                    chore()
+                for _ in range(10):
+                    if not self.stopping:
+                        time.sleep(0.1)
+
+    def stop(self) -> None:
+        """Stop every child, last first. A second Ctrl-C does not cut this short."""
+        self.stopping = True
+        with _handling([signal.SIGINT, signal.SIGTERM], lambda *_: None), self._changing:
+            while self.children:
+                self.remove(self.children[-1])
+            self._record.unlink(missing_ok=True)
+
+    def _write_record(self) -> None:
+        with self._changing:
+            for child in self.children:
+                child.tree.survey()
+            known = [asdict(child.tree) for child in self.children]
+            text = json.dumps({"supervisor": self._identity, "trees": known})
+            if text != self._written:
+                # A full disk must not take the servers down: the next round writes it.
+                with suppress(OSError):
+                    write_privately(self._record, text)
+                    self._written = text
+
+
+def _unwind(number: int, frame: FrameType | None) -> None:
+    raise SystemExit(128 + number)
+
+
+@contextmanager
+def _handling(
+    numbers: list[signal.Signals], handler: Callable[[int, FrameType | None], None]
+) -> Iterator[None]:
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            for number in numbers:
+                restore.callback(signal.signal, number, signal.signal(number, handler))
+        yield
+
+
+@contextmanager
+def _signals_postponed() -> Iterator[None]:
+    """Hold back an interruption that would fall between starting a child and noting it."""
+    caught: list[int] = []
+    with _handling([signal.SIGINT, signal.SIGTERM], lambda number, _: caught.append(number)):
+        yield
+    for number in caught:
+        signal.raise_signal(number)
