@@ -1,0 +1,205 @@
+"""Fits the ranker to recall suites, and reports how it does on people that the fit did not see.
+
+usage: uv run python -m bench.fit_ranker SUITE.jsonl... [--write] [--cache FILE]
+"""
+
+import argparse
+import json
+import shelve
+from collections import Counter, defaultdict
+from collections.abc import Iterator, MutableMapping, Sequence
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from functools import cache
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench import fitting, suites
+from bench.suites import History, Question, recall_at
+from bench.variations import FOLDS, variations
+from language import embeddings
+from language.digest import digest, vectors
+from recall.search import Entry, Index, Query, model
+from recall.search.corpus import Corpus
+from recall.search.index import CANDIDATES
+from recall.search.relevance import relevance_signals
+from recall.search.scan import Floats, Scan
+from recall.search.signals import Candidates, table
+
+# How much each kind of history counts in the fit, against a suite's 1.
+IMPORTANCE = {"planted assistant": 0.25, "planted user": 0.25}
+cached_digest = cache(digest)
+
+
+class RememberingEmbedder:
+    def __init__(self, known: MutableMapping[str, Any]) -> None:
+        self._embedder, self._known = embeddings.load(), known
+        self.name, self.size = self._embedder.name, self._embedder.size
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        new = [text for text in texts if text not in self._known]
+        self._known.update(zip(new, self._embedder.embed(new), strict=True))
+        return np.array([self._known[text] for text in texts])
+
+
+@dataclass
+class Example:
+    history: History
+    question: Question
+    scan: Scan
+    signals: dict[str, Any]
+    table: Floats
+    ids: list[str]  # of each candidate's message
+
+
+def examples(history: History, embedder: embeddings.Embedder) -> Iterator[Example]:
+    messages = history.messages
+    packed = vectors([message.text for message in messages], embedder)
+    corpus = Corpus(embedder.size)
+    corpus.add(
+        [
+            Entry(
+                n,
+                m.role,
+                m.speaker,
+                m.session,
+                m.at.timestamp(),
+                cached_digest(m.text, m.at),
+                packed[n],
+            )
+            for n, m in enumerate(messages)
+        ]
+    )
+    now = max(message.at for message in messages) + timedelta(days=365)
+    for question in history.questions:
+        scan = Scan(corpus, Query(question.text, embedder.embed([question.text])[0], now))
+        rows = scan.candidates(CANDIDATES)
+        signals = Candidates(scan, rows).signals()
+        ids = [messages[row - 1].id for row in rows]
+        yield Example(history, question, scan, signals, table(signals, len(rows)), ids)
+
+
+def importance(chosen: list[Example]) -> Floats:
+    """Each suite counts by the root of its size, so that a large one leads and does not rule."""
+    kinds = [example.history.suite for example in chosen]
+    sizes = Counter(kinds)
+    return np.array([IMPORTANCE.get(kind, 1) / sizes[kind] ** 0.5 for kind in kinds])
+
+
+def fit_ranker(
+    known: list[Example], units: int = 12, decay: float = 0.01, seeds: int = 3
+) -> model.Network:
+    chosen = [e for e in known if len(e.ids) == CANDIDATES and e.question.evidence & set(e.ids)]
+    evidence = np.zeros((len(chosen), CANDIDATES), np.int8)
+    for row, example in enumerate(chosen):
+        pieces = {key: n for n, key in enumerate(sorted(example.question.evidence), 1)}
+        evidence[row] = [pieces.get(key, 0) for key in example.ids]
+    problem = (
+        list(chosen[0].signals),
+        np.array([example.table for example in chosen]),
+        importance(chosen),
+        fitting.ranking_slopes(evidence),
+    )
+    return fitting.averaged(
+        [fitting.fit(*problem, units=units, decay=decay, steps=500, seed=n) for n in range(seeds)]
+    )
+
+
+def fit_judge(known: list[Example], ranker: model.Network) -> model.Network:
+    signals = [relevance_signals(e.scan, e.signals, ranker(e.table)) for e in known]
+    relevant = np.array([bool(example.question.evidence) for example in known])
+    weights = importance(known)
+    weights /= np.where(relevant, weights[relevant].sum(), weights[~relevant].sum())
+    tables = np.array([table(row, 1) for row in signals])
+    slopes = fitting.judging_slopes(relevant)
+    return fitting.fit(list(signals[0]), tables, weights, slopes, units=4, decay=0.003, steps=3000)
+
+
+def fit(known: list[Example]) -> model.Networks:
+    ranker = fit_ranker(known)
+    return model.Networks(ranker, fit_judge(known, ranker))
+
+
+def measure(unseen: list[Example], networks: model.Networks) -> Iterator[tuple[str, str, float]]:
+    """(kind of history, measure, value) for each question, through the product's own search."""
+    for example in unseen:
+        index = Index(example.scan.corpus.size, networks)
+        index.corpus = example.scan.corpus
+        history, evidence = example.history, example.question.evidence
+        for name, threshold in ("", None), (" with no threshold", 0):
+            hits = index.search(example.scan.query, 10, threshold=threshold)
+            if evidence:
+                ids = [history.messages[hit.key].id for hit in hits]
+                yield history.suite, f"recall@10{name}", recall_at(10, ids, evidence)
+            elif threshold is None:
+                yield history.suite, "unanswerable, got nothing", not hits
+                yield history.suite, "unanswerable, hits", len(hits)
+
+
+def report(title: str, results: list[tuple[str, str, float]]) -> None:
+    values: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for kind, name, value in results:
+        values[kind][name].append(value)
+    print(title)
+    for kind, measures in sorted(values.items()):
+        print(f"  {kind:20}", "; ".join(f"{name} {mean(v):.3f}" for name, v in measures.items()))
+
+
+def cross_validate(everything: dict[str, list[Example]]) -> None:
+    pooled = [example for suite in everything.values() for example in suite]
+    results: list[tuple[str, str, float]] = []
+    for fold in range(FOLDS):
+        networks = fit([e for e in pooled if e.history.number % FOLDS != fold])
+        results += measure([e for e in pooled if e.history.number % FOLDS == fold], networks)
+    report("People left out of the fit", results)
+    results = []
+    for name, unseen in everything.items():
+        if known := [e for other in everything if other != name for e in everything[other]]:
+            results += measure([e for e in unseen if e.history.suite.startswith(name)], fit(known))
+    report("A whole suite left out of the fit", results)
+
+
+def write(networks: model.Networks) -> None:
+    def plain(value: Any) -> Any:
+        return value if isinstance(value, list) else np.round(value.astype(float), 4).tolist()
+
+    fields = {
+        name: {field: plain(value) for field, value in asdict(network).items()}
+        for name, network in networks._asdict().items()
+    }
+    model.WEIGHTS.write_text(json.dumps(fields, separators=(",", ":")).replace("],", "],\n") + "\n")
+
+
+def gather(paths: list[Path], embedder: embeddings.Embedder) -> dict[str, list[Example]]:
+    return {
+        path.stem: [
+            example
+            for history in suites.read(path)
+            for variant in (history, *variations(history))
+            for example in examples(variant, embedder)
+        ]
+        for path in paths
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="+", type=Path)
+    parser.add_argument("--write", action="store_true", help="fit on everything and save it")
+    parser.add_argument("--cache", help="a file that keeps embeddings between runs")
+    options = parser.parse_args()
+    with shelve.open(options.cache) if options.cache else nullcontext({}) as known:
+        everything = gather(options.suites, RememberingEmbedder(known))
+    if options.write:
+        write(fit([example for suite in everything.values() for example in suite]))
+    else:
+        cross_validate(everything)
+
+
+if __name__ == "__main__":
+    main()

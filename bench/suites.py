@@ -1,0 +1,59 @@
+"""Recall suites: JSON Lines with one person a line, their messages, and questions with evidence."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    role: str
+    speaker: str
+    session: str
+    at: datetime
+    text: str
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    evidence: frozenset[str]
+
+
+@dataclass(frozen=True)
+class History:
+    suite: str
+    number: int
+    messages: list[Message]
+    questions: list[Question]
+
+
+def read(path: Path) -> list[History]:
+    people = map(json.loads, filter(str.strip, path.read_text(encoding="utf-8-sig").split("\n")))
+    return [
+        History(
+            path.stem,
+            number,
+            [
+                Message(
+                    m["id"],
+                    m["role"],
+                    m.get("name", ""),
+                    m["session"],
+                    datetime.fromisoformat(m["at"]),
+                    m["content"],
+                )
+                for m in person["messages"]
+            ],
+            [Question(q["query"], frozenset(q["evidence"])) for q in person["questions"]],
+        )
+        for number, person in enumerate(people)
+    ]
+
+
+def recall_at(k: int, ranked: Iterable[str], evidence: frozenset[str]) -> float:
+    """The share of the evidence among the first k distinct message ids."""
+    return len(evidence.intersection(list(dict.fromkeys(ranked))[:k])) / len(evidence)

@@ -1,0 +1,126 @@
+"""What is worked out from a text once, when it is written, for the search index to load.
+
+A digest is a row of little-endian 32-bit cells: a header, the text's words, then its pairs.
+A term's cell holds its hash, and in the lowest two bits how often it recurs.
+"""
+
+import re
+import struct
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from enum import IntEnum
+from itertools import islice, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from language.dates import periods
+from language.embeddings import Embedder
+from language.tokens import HAN_RUN, WORDING, fold, stem, words
+
+FORMAT = 1
+REPEATS = 0b11
+TERM = 0xFFFFFFFF ^ REPEATS
+
+
+class Header(IntEnum):
+    """The position of each cell of the header."""
+
+    FORMAT = 0
+    CUES = 1
+    LENGTH = 2  # words, with repeats
+    WORDS = 3  # distinct words
+    FROM = 4  # the first date that the text mentions, in hours since the epoch
+    UNTIL = 5
+
+
+CUES = [*WORDING[0]["cues"], "name"]
+_CUE_PATTERNS = [[re.compile(language["cues"][cue]) for cue in CUES[:-1]] for language in WORDING]
+_NAME = re.compile(r'[a-z] [A-Z][a-z]|["“《]')
+# Wording and dates are read from the opening only, which keeps a long write quick.
+OPENING = 1000
+
+# In UTF-8 bytes, which track a model's tokens across scripts better than characters do.
+PASSAGE_BYTES = 280
+MOST_PASSAGES = 12
+_SENTENCE = re.compile(r"[^.!?\n。！？]{0,90}[^.!?\n。！？ ]{0,30}(?:[.!?\n。！？]{1,8}|.)?")
+_ABOUT_SELF = re.compile("|".join(language["cues"]["self"] for language in WORDING), re.IGNORECASE)
+
+
+def term(token: str) -> int:
+    return zlib.crc32(token.encode()) & TERM
+
+
+def pairs(folded: str, stems: Sequence[str]) -> list[str]:
+    """Adjacent words, and adjacent Chinese characters, however the words were cut."""
+    characters = [pair for run in HAN_RUN.findall(folded) for pair in pairwise(run)]
+    spelled = pairwise(token for token in stems if not HAN_RUN.match(token))
+    return [f"{first} {second}" for first, second in (*spelled, *characters)]
+
+
+def cues(text: str, folded: str) -> int:
+    """How the text is worded: one bit for each of CUES."""
+    opening = folded[:OPENING]
+    found = bool(_NAME.search(text, 0, OPENING)) << CUES.index("name")
+    for patterns in _CUE_PATTERNS:
+        for bit, pattern in enumerate(patterns):
+            found |= bool(pattern.search(opening)) << bit
+    return found
+
+
+def digest(text: str, at: datetime) -> bytes:
+    """The terms, wording and date of a text said at `at`, a time in the person's zone."""
+    folded = fold(text)
+    stems = [stem(word) for word in words(folded)]
+    word_cells = _cells(stems)
+    mentioned = [
+        _hours(edge)
+        for period in periods(text[:OPENING], at)[:1]
+        for edge in (period.start, period.end)
+    ]
+    header = [FORMAT, cues(text, folded), len(stems), len(word_cells), *(mentioned or (0, 0))]
+    cells = header + word_cells + _cells(pairs(folded, stems))
+    return struct.pack(f"<{len(cells)}I", *cells)
+
+
+def _cells(tokens: Iterable[str]) -> list[int]:
+    return [key | min(count - 1, REPEATS) for key, count in Counter(map(term, tokens)).items()]
+
+
+def _hours(moment: datetime) -> int:
+    return max(0, int(moment.timestamp() // 3600))
+
+
+def passages(text: str) -> list[str]:
+    """The parts of a text that are worth embedding. Its words find the rest.
+
+    These are the opening, whatever the writer says of themself, and a sample of what remains.
+    """
+    parts, size = [""], 0
+    for sentence in _SENTENCE.findall(text):
+        length = len(sentence.encode())
+        if size and size + length > PASSAGE_BYTES:
+            parts.append("")
+            size = 0
+        parts[-1] += sentence
+        size += length
+    personal = [number for number, part in enumerate(parts) if _ABOUT_SELF.search(part)]
+    sample = range(0, len(parts), max(3, len(parts) // MOST_PASSAGES))
+    chosen = dict.fromkeys([0, *personal[:: 1 + len(personal) // MOST_PASSAGES], *sample])
+    return [parts[number].strip() for number in islice(chosen, MOST_PASSAGES)]
+
+
+def quantized(rows: NDArray[np.float32]) -> NDArray[np.int8]:
+    """The rows' directions in int8. Their lengths are lost, which a cosine does not miss."""
+    peaks = np.maximum(np.abs(rows).max(axis=-1, keepdims=True), 1e-12)
+    return np.rint(rows * (127 / peaks)).astype(np.int8)
+
+
+def vectors(texts: Sequence[str], embedder: Embedder) -> list[bytes]:
+    """For each text, the int8 vectors of its passages, end to end."""
+    split = [passages(text) for text in texts]
+    distinct = list(dict.fromkeys(part for parts in split for part in parts))
+    rows = dict(zip(distinct, quantized(embedder.embed(distinct)), strict=True))
+    return [b"".join(rows[part].tobytes() for part in parts) for parts in split]

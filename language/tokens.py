@@ -1,0 +1,77 @@
+"""The words that a text is searched by, and how many LLM tokens it takes."""
+
+import math
+import re
+import threading
+import tomllib
+import unicodedata
+from pathlib import Path
+
+import opencc
+import rjieba
+import Stemmer
+
+WORDING = [
+    tomllib.loads(path.read_text(encoding="utf-8"))
+    for path in sorted((Path(__file__).parent / "data").glob("wording.*.toml"))
+]
+STOP_WORDS = frozenset(word for language in WORDING for word in language["stop_words"].split())
+FORMS = {form: word for language in WORDING for form, word in language["forms"].items()}
+
+_HAN = "\u3400-\u9fff\U00020000-\U000323af"
+HAN_RUN = re.compile(f"[{_HAN}]+")
+_RUN = re.compile(rf"([{_HAN}]+)|([^\W_{_HAN}]{{1,64}})")
+_LETTERS_OR_DIGITS = re.compile(r"\d{2,}|\D{2,}")
+_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
+
+_simplifier = opencc.OpenCC("t2s")
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemming = threading.Lock()
+
+
+def fold(text: str) -> str:
+    """The text in lower case and simplified script, without accents or full-width forms."""
+    if text.isascii():
+        return text.lower()
+    plain = _INVISIBLE.sub("", unicodedata.normalize("NFKD", text)).casefold().replace("’", "'")
+    return HAN_RUN.sub(lambda run: _simplifier.convert(run[0]), unicodedata.normalize("NFC", plain))
+
+
+def words(folded: str) -> list[str]:
+    """The words of a folded text that say something of its subject, in order."""
+    found: list[str] = []
+    for han, word in _RUN.findall(folded):
+        if han:
+            found += rjieba.cut_for_search(han)
+            continue
+        found.append(word)
+        if not (word.isalpha() or word.isdigit()):
+            # So that AB1234 is found by 1234, and by AB-1234.
+            found += _LETTERS_OR_DIGITS.findall(word)
+    return [word for word in found if word not in STOP_WORDS]
+
+
+def stem(word: str) -> str:
+    with _stemming:
+        return _stemmer.stemWord(FORMS.get(word, word))
+
+
+def tokens(text: str) -> list[str]:
+    """English stems, Chinese words and numbers, without stop words."""
+    return [stem(word) for word in words(fold(text))]
+
+
+# Each match is about one token of the common LLM vocabularies: a short word or part of a long one,
+# a few capitals, up to three digits, a line break with its indent, or a mark.
+_ASCII_TOKEN = re.compile(r" ?[A-Z]?[a-z]{1,6}| ?[A-Z]{1,2}|[0-9]{1,3}|\s{1,8}| ?[\x00-\x7f]", re.A)
+# Hashes, keys and other made-up strings split much finer than words do.
+_CODE = re.compile(r"[0-9][A-Za-z]|[b-df-hj-np-tv-xz]{4}")
+TOKENS_PER_EXTRA_BYTE = 0.75
+
+
+def count_tokens(text: str) -> int:
+    """A slightly high estimate of how many tokens an LLM makes of the text."""
+    extra_bytes = len(text.encode(errors="replace")) - len(text)
+    beyond_plane = len(text.encode("utf-16-le", errors="replace")) // 2 - len(text)
+    pieces = _ASCII_TOKEN.subn("", text)[1] + _CODE.subn("", text)[1]
+    return pieces + math.ceil(extra_bytes * TOKENS_PER_EXTRA_BYTE + beyond_plane * 0.75)

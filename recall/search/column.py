@@ -1,0 +1,32 @@
+"""An array that can be appended to at a cost in proportion to what is appended."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+
+class Column:
+    def __init__(self, dtype: DTypeLike, *width: int, blank_rows: int = 0) -> None:
+        self._room: NDArray[Any] = np.zeros((blank_rows, *width), dtype)
+        self.values = self._room
+
+    @property
+    def nbytes(self) -> int:
+        return self._room.nbytes
+
+    def extend(self, rows: ArrayLike) -> None:
+        added = np.asarray(rows, self._room.dtype)
+        start = len(self.values)
+        end = start + len(added)
+        if end > len(self._room):
+            self._room = np.empty((end + end // 4, *self._room.shape[1:]), self._room.dtype)
+            self._room[:start] = self.values
+        self._room[start:end] = added
+        self.values = self._room[:end]
+
+
+def spans(starts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.intp]:
+    """The positions covered by each (start, length), one span after another."""
+    shifts = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    return shifts + np.arange(len(shifts))

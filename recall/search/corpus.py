@@ -1,0 +1,135 @@
+"""One person's entries, laid out as arrays with a row for each."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from language.digest import FORMAT, Header, term
+from language.tokens import tokens
+from recall.search.column import Column
+from recall.search.postings import Postings
+
+# A session that falls silent for this long goes on as a new episode.
+EPISODE_GAP = 12 * 3600
+# What the Python objects that name a row weigh.
+KEY_BYTES = 200
+
+
+class Entry(NamedTuple):
+    key: Hashable
+    role: str  # user, assistant, tool or memory
+    speaker: str
+    session: Hashable
+    at: float
+    digest: bytes
+    vectors: bytes | None
+
+
+class Voice(NamedTuple):
+    is_user: bool
+    name: frozenset[int]  # the terms of the speaker's name
+
+
+class Corpus:
+    """Row 0 is blank. It stands for "no neighbour", so that gathering neighbours needs no mask."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.keys: list[Hashable] = [None]
+        self.voices = [Voice(False, frozenset())]
+        self.episodes = 1
+        self.total_length = 0
+        self.postings = Postings()
+        self.cells = Column(np.uint32)
+        self.start = Column(np.intp, blank_rows=1)
+        self.header = Column(np.int32, len(Header), blank_rows=1)
+        self.at = Column(np.float64, blank_rows=1)
+        self.voice = Column(np.intp, blank_rows=1)
+        self.episode = Column(np.intp, blank_rows=1)
+        self.before = Column(np.intp, blank_rows=1)
+        self.after = Column(np.intp, blank_rows=1)
+        # A row has any number of passages. Passage 0 is blank too, for rows that have none yet.
+        self.first_passage = Column(np.intp, blank_rows=1)
+        self.passages = Column(np.int8, size, blank_rows=1)
+        self.passage_row = Column(np.intp, blank_rows=1)
+        self.passage_sum = np.zeros(size, np.float32)
+        self._rows: dict[Hashable, int] = {}
+        self._voice_numbers: dict[tuple[bool, str], int] = {}
+        self._session_ends: dict[Hashable, tuple[int, int, float]] = {}
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @property
+    def nbytes(self) -> int:
+        arrays = sum(getattr(part, "nbytes", 0) for part in vars(self).values())
+        return arrays + KEY_BYTES * (len(self) + len(self._session_ends))
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        for entry in entries:
+            if entry.digest[0] != FORMAT:
+                raise ValueError(f"A digest has format {entry.digest[0]}, not {FORMAT}.")
+            if len(entry.vectors or b"") % self.size:
+                raise ValueError(f"An entry's vectors are not of size {self.size}.")
+        if new := {entry.key: entry for entry in entries if entry.key not in self._rows}:
+            first = len(self.keys)
+            self._rows.update(zip(new, range(first, first + len(new)), strict=True))
+            self.keys += new
+            self._add_places(list(new.values()), first)
+            self._add_digests([entry.digest for entry in new.values()], first)
+        self._add_vectors({self._rows[e.key]: e.vectors for e in entries if e.vectors})
+
+    def _add_places(self, entries: list[Entry], first: int) -> None:
+        """Notes who said each entry, and after what."""
+        befores, episodes, voices = [], [], []
+        for row, (_, role, speaker, session, at, _, _) in enumerate(entries, first):
+            before, episode, last_at = self._session_ends.get(session, (0, 0, at))
+            if not before or role == "memory" or abs(at - last_at) > EPISODE_GAP:
+                before, episode = 0, self.episodes
+                self.episodes += 1
+            if role != "memory":
+                self._session_ends[session] = row, episode, at
+            befores.append(before)
+            episodes.append(episode)
+            voice = role in ("user", "memory"), speaker
+            voices.append(self._voice_numbers.get(voice) or self._new_voice(*voice))
+        self.at.extend([entry.at for entry in entries])
+        self.voice.extend(voices)
+        self.episode.extend(episodes)
+        self.before.extend(befores)
+        self.after.extend(np.zeros(len(entries)))
+        self.after.values[self.before.values[first:]] = np.arange(first, len(self.keys))
+        self.after.values[0] = 0
+        self.first_passage.extend(np.zeros(len(entries)))
+
+    def _new_voice(self, is_user: bool, speaker: str) -> int:
+        number = self._voice_numbers[is_user, speaker] = len(self.voices)
+        self.voices.append(Voice(is_user, frozenset(map(term, tokens(speaker)))))
+        return number
+
+    def _add_digests(self, digests: list[bytes], first: int) -> None:
+        cells = np.frombuffer(b"".join(digests), "<u4")
+        lengths = np.fromiter(map(len, digests), np.intp) // cells.itemsize
+        starts = lengths.cumsum() - lengths
+        header_cells = starts[:, None] + np.arange(len(Header))
+        headers = cells[header_cells]
+        is_term = np.ones(len(cells), bool)
+        is_term[header_cells] = False
+        rows = np.arange(first, first + len(digests)).repeat(lengths - len(Header))
+        self.postings.add(cells[is_term], rows)
+        self.header.extend(headers)
+        self.total_length += int(headers[:, Header.LENGTH].sum())
+        self.start.extend(starts + len(Header) + len(self.cells.values))
+        self.cells.extend(cells)
+
+    def _add_vectors(self, vectors: dict[int, bytes]) -> None:
+        rows = np.fromiter(vectors, np.intp)
+        rows = rows[self.first_passage.values[rows] == 0]
+        packed = [vectors[row] for row in rows.tolist()]
+        counts = np.fromiter(map(len, packed), np.intp) // self.size
+        passages = np.frombuffer(b"".join(packed), np.int8).reshape(-1, self.size)
+        self.first_passage.values[rows] = len(self.passages.values) + counts.cumsum() - counts
+        self.passages.extend(passages)
+        self.passage_row.extend(rows.repeat(counts))
+        self.passage_sum += passages.sum(axis=0, dtype=np.int32)

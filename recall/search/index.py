@@ -1,0 +1,76 @@
+"""A person's index: entries go in, ranked hits come out."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from recall.search import model
+from recall.search.corpus import Corpus, Entry
+from recall.search.query import Query
+from recall.search.relevance import relevance_signals
+from recall.search.scan import DAY, Scan
+from recall.search.signals import Candidates, table
+
+THRESHOLD = 0.08
+CANDIDATES = 96
+# A candidate this far below the best one, in the ranker's units, scores 1/e of it.
+SPREAD = 4.0
+# The most that being new adds, in the same units, and the age at which it adds half of that.
+RECENCY, RECENCY_DAYS = 0.1, 30
+
+
+class Hit(NamedTuple):
+    key: Hashable
+    score: float
+    shares: dict[str, float] | None
+
+
+class Index:
+    """Not safe for several threads at once: hold a lock around `add` and `search`."""
+
+    def __init__(self, size: int, networks: model.Networks | None = None) -> None:
+        self.corpus = Corpus(size)
+        self._networks = networks or model.fitted()
+
+    def __len__(self) -> int:
+        return len(self.corpus)
+
+    @property
+    def nbytes(self) -> int:
+        return self.corpus.nbytes
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        """Appends entries, in the order said. A known key brings the vectors that it lacked."""
+        self.corpus.add(entries)
+
+    def search(
+        self, query: Query, limit: int, *, threshold: float | None = None, explain: bool = False
+    ) -> list[Hit]:
+        """The best entries first. A score is the chance that the index holds anything relevant,
+        lowered by how far the entry falls behind the best one."""
+        if not self.corpus or limit < 1:
+            return []
+        scan = Scan(self.corpus, query)
+        rows = scan.candidates(max(CANDIDATES, limit))
+        if not len(rows):
+            return []
+        ranker, judge = self._networks
+        signals = Candidates(scan, rows).signals()
+        values = table(signals, len(rows))
+        days = abs(query.now.timestamp() - self.corpus.at.values[rows]) / DAY
+        recency = RECENCY / (1 + days / RECENCY_DAYS)
+        merits = ranker(values) + recency
+        order = np.lexsort((rows, merits))[::-1]
+        odds = judge(table(relevance_signals(scan, signals, merits), 1))[0]
+        scores = np.exp((merits - merits[order[0]]) / SPREAD - np.logaddexp(0, -odds))
+        floor = THRESHOLD if threshold is None else threshold
+        return [
+            Hit(
+                self.corpus.keys[rows[n]],
+                float(scores[n]),
+                ranker.shares(values[n]) | {"recency": float(recency[n])} if explain else None,
+            )
+            for n in order[:limit].tolist()
+            if scores[n] >= floor
+        ]

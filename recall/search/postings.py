@@ -1,0 +1,53 @@
+"""Which rows hold which terms."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from language.digest import REPEATS
+from recall.search.column import spans
+
+# A run is merged into the one before it unless that one is this many times as long.
+GROWTH = 8
+
+
+class Matches(NamedTuple):
+    """One item for each row that holds each term."""
+
+    terms: NDArray[np.intp]  # positions among the terms asked for
+    rows: NDArray[np.intp]
+    counts: NDArray[Any]
+
+
+class Postings:
+    """A few sorted runs of (term cell, row), so that a write sorts little more than its own."""
+
+    def __init__(self) -> None:
+        self._runs = [np.empty(0, "<u8")]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(run.nbytes for run in self._runs)
+
+    def add(self, cells: NDArray[np.uint32], rows: NDArray[Any]) -> None:
+        run = cells.astype("<u8") << 32 | rows.astype("<u8")
+        while self._runs and len(self._runs[-1]) <= GROWTH * len(run):
+            run = np.concatenate([self._runs.pop(), run])
+        run.sort()
+        self._runs.append(run)
+
+    def find(self, terms: NDArray[Any]) -> Matches:
+        lowest = terms.astype("<u8") << 32
+        highest = lowest | (REPEATS << 32 | 0xFFFFFFFF)
+        positions = np.arange(len(terms))
+        which, found = [], []
+        for run in self._runs:
+            starts = run.searchsorted(lowest)
+            lengths = run.searchsorted(highest) - starts
+            which.append(positions.repeat(lengths))
+            found.append(run[spans(starts, lengths)])
+        halves = np.concatenate(found).view("<u4")
+        return Matches(
+            np.concatenate(which), halves[::2].astype(np.intp), (halves[1::2] & REPEATS) + 1
+        )

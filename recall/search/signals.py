@@ -1,0 +1,172 @@
+"""The second pass: what the ranker knows of each candidate. Every signal is near the range 0..1."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from language.digest import CUES, TERM, Header
+from recall.search.column import spans
+from recall.search.scan import MOST_WORDS, Floats, Rows, Scan, cosines, rarity
+
+Signals = Iterator[tuple[str, Any]]
+
+REACH = 4  # neighbours on each side
+LEADS = 3  # the best candidates, through which the second hop goes
+MESSAGE_CUES = ["self", "other", "taste", "denial", "past", "plan", "time", "number", "question", "ends_asking", "name"]
+_CUE_BITS = np.array([CUES.index(cue) for cue in MESSAGE_CUES])[:, None]
+
+
+class Candidates:
+    def __init__(self, scan: Scan, rows: Rows) -> None:
+        corpus = scan.corpus
+        self.scan, self.corpus, self.rows = scan, corpus, rows
+        # The rows around each candidate, in the order said; the candidate is at REACH.
+        self.around = around = np.empty((2 * REACH + 1, len(rows)), np.intp)
+        around[REACH] = rows
+        for step in range(REACH):
+            around[REACH - step - 1] = corpus.before.values[around[REACH - step]]
+            around[REACH + step + 1] = corpus.after.values[around[REACH + step]]
+        # A turn is a burst of messages by one speaker. The prompt is what it answers.
+        changes = np.zeros(around.shape, np.int8)
+        voices = corpus.voice.values[around]
+        differs = voices[1:] != voices[:-1]
+        changes[REACH + 1 :] = differs[REACH:].cumsum(axis=0)
+        changes[:REACH] = -differs[:REACH][::-1].cumsum(axis=0)[::-1]
+        self.turn, self.prompt, self.reply = changes == 0, changes == -1, changes == 1
+        self.header = corpus.header.values[rows]
+
+    def signals(self) -> dict[str, Any]:
+        """Each signal by name: a value for each candidate, or one for them all."""
+        parts = self._words, self._meaning, self._episode, self._hop, self._dates, self._wording
+        return {name: value for part in parts for name, value in part()}
+
+    def _words(self) -> Signals:
+        scan, rows = self.scan, self.rows
+        bm25 = scan.bm25[self.around]
+        best = max(scan.bm25.max(), 0.05)
+        yield "words", bm25[REACH]
+        yield "words_of_best", bm25[REACH] / best
+        yield "words_best", best
+        yield "pairs", scan.pairs[rows]
+        yield "pairs_of_best", scan.pairs[rows] / max(scan.pairs.max(), 0.05)
+
+        matched = scan.matched[self.around]
+        own, either = matched[REACH], np.bitwise_or.reduce
+        asked = self.corpus.header.values[self.around, Header.CUES] >> CUES.index("question") & 1
+        sets = {
+            "cover": own,
+            "cover_before": matched[REACH - 1] & ~own,
+            "cover_after": matched[REACH + 1] & ~own,
+            "cover_turn": either(matched * self.turn) & ~own,
+            "cover_prompt": either(matched * self.prompt) & ~own,
+            "cover_asked": either(matched * (self.prompt & (asked > 0))),
+            "cover_reply": either(matched * self.reply),
+            "cover_near": either(matched[REACH - 2 : REACH + 3]),
+            "cover_earlier": either(matched[:REACH]),
+            "cover_window": either(matched),
+            "cover_first": own & ~either(matched[:REACH]),
+        }
+        bits = np.unpackbits(np.array([*sets.values()], "<u4").view(np.uint8), bitorder="little")
+        covers = bits.reshape(-1, MOST_WORDS)[:, : len(scan.weights)] @ scan.weights
+        covers = covers.reshape(len(sets), -1)
+        yield from zip(sets, covers / max(covers[9].max(), 0.2), strict=True)
+
+    def _meaning(self) -> Signals:
+        scan = self.scan
+        cosine = scan.cosine[self.around]
+        own = cosine[REACH]
+        best = own.max()
+        yield "meaning", own
+        yield "meaning_of_best", np.exp(6 * (own - best))
+        yield "meaning_best", best
+        # Where there is no neighbour, the candidate stands in for it.
+        near = np.where(self.around > 0, cosine, own)
+        yield "meaning_before", near[REACH - 1]
+        yield "meaning_after", near[REACH + 1]
+        yield "meaning_turn", (near * self.turn).max(axis=0)
+        yield "meaning_prompt", np.maximum((near * self.prompt).max(axis=0) - own, 0)
+        yield "meaning_window", near.max(axis=0)
+        yield "meaning_window_mean", near.sum(axis=0) / len(near)
+
+    def _episode(self) -> Signals:
+        scan, corpus = self.scan, self.corpus
+        episodes = corpus.episode.values[self.rows]
+        slots = np.zeros(corpus.episodes, np.intp)
+        slots[episodes] = np.arange(1, len(episodes) + 1)
+        width = len(scan.weights)
+        cells = slots[corpus.episode.values[scan.found.rows]] * width + scan.found.terms
+        counts = np.bincount(cells, minlength=(len(episodes) + 1) * width)
+        counts = counts.reshape(len(episodes) + 1, width)
+        matches = ((counts / (counts + 1.0)) @ scan.weights)[slots[episodes]]
+        yield "episode_words", matches / max(matches.max(), 0.1)
+        cosine = scan.cosine[self.rows]
+        yield (
+            "episode_meaning",
+            ((episodes == episodes[:, None]) * cosine).max(axis=0) - cosine.max(),
+        )
+
+    def _hop(self) -> Signals:
+        """Likeness to the best candidates, which finds what they refer to."""
+        scan, corpus, rows = self.scan, self.corpus, self.rows
+        passages = corpus.passages.values[corpus.first_passage.values[rows]]
+        alike = cosines(passages[:LEADS], passages)
+        np.fill_diagonal(alike, 0)
+        yield "hop_meaning", alike.max(axis=0)
+        yield "hop_meaning_mean", alike.sum(axis=0) / LEADS
+        usual = corpus.passage_sum[None].astype(np.float32)
+        yield "commonplace", cosines(usual, passages.astype(np.float32))[0]
+
+        counts = np.minimum(self.header[:2, Header.WORDS], 24).astype(np.intp)
+        terms = corpus.cells.values[spans(corpus.start.values[rows[:2]], counts)] & TERM
+        found = corpus.postings.find(terms)
+        weights = rarity(np.bincount(found.terms, minlength=len(terms)), scan.size) ** 2
+        weights *= (terms[:, None] != scan.terms).all(axis=1)
+        leads = rows[:2].repeat(counts)
+        gains = weights[found.terms] * (found.rows != leads[found.terms])
+        shared = np.bincount(found.rows, gains, scan.size)[rows] / np.log(scan.size + 1) ** 2
+        yield "hop_words", shared / (shared + 1)
+
+    def _dates(self) -> Signals:
+        scan = self.scan
+        off = scan.days_off(self.rows)
+        yield "said_then", off == 0
+        yield "said_soon_after", (off >= 0) / (1 + abs(off) / 5)
+        yield "said_near", 1 / (1 + abs(off) / 15)
+        yield "mentions_then", scan.mentions_period(self.rows)
+
+    def _wording(self) -> Signals:
+        reading, corpus = self.scan.reading, self.corpus
+        cues = dict(zip(MESSAGE_CUES, self.header[:, Header.CUES] >> _CUE_BITS & 1, strict=True))
+        yield from cues.items()
+        when, advice = "asks_when" in reading.cues, "asks_advice" in reading.cues
+        voices = corpus.voice.values[self.rows]
+        is_user = np.array([voice.is_user for voice in corpus.voices])[voices]
+        meant = np.array(reading.voices)[voices]
+        pointed = any(reading.voices)
+        advice = advice and not pointed
+        yield "asks_when", when
+        yield "asks_advice", advice
+        yield "asks_speaker", pointed
+        yield "time_for_when", cues["time"] * when
+        yield "taste_for_advice", cues["taste"] * cues["self"] * advice
+        yield "speaker_meant", meant
+        yield "speaker_other", ~meant & pointed
+        yield "assistant", ~is_user & (not pointed)
+        lengths = self.header[:, Header.LENGTH]
+        yield "length", np.log1p(np.minimum(lengths, 60)) / 4
+        yield "brief", 1 / (1 + lengths)
+        yield "opens_episode", self.around[REACH - 3] == 0
+        yield (
+            "answers",
+            corpus.header.values[self.around[REACH - 1], Header.CUES] >> CUES.index("question") & 1,
+        )
+
+
+def table(signals: dict[str, Any], count: int) -> Floats:
+    """A row for each candidate, a column for each signal."""
+    values: NDArray[np.float32] = np.empty((len(signals), count), np.float32)
+    for row, value in enumerate(signals.values()):
+        values[row] = value
+    return values.T
