@@ -1,0 +1,135 @@
+"""Decides what, beside a keyword, is the secret."""
+
+import re
+from collections.abc import Iterator
+
+from language.secrets.catalogue import Bare, Phrase, catalogue
+from language.secrets.rules import ALPHABETS, Rule, checksum, compact
+
+Span = tuple[int, int]
+
+# How far after its keyword a value may start.
+REACH = 48
+# Stands in for a marker: a keyword's reach ends at what has been cut already.
+GAP = "\0"
+# A group of a number: anything with a digit, a few capitals, or the bank's letters in an IBAN.
+PART = r"(?:[A-Za-z]{0,40}+\d[A-Za-z\d]{0,80}+|[A-Z]{1,5}|(?<=[a-z]{2}\d\d )[a-z]{4})(?![A-Za-z\d])"
+NUMBER = re.compile(rf"(?<![A-Za-z\d]){PART}(?:(?:[ ./(_-]| - |  ){PART}){{0,24}}", re.ASCII)
+DATE = re.compile(
+    r"(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d"
+    r"|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d|\d\d/(?:20)?\d\d\b"
+)
+PREFIXED = re.compile(r"\w{1,80}+(?:[.-]\w{1,80}+| \d\w{0,80}+){0,12}", re.ASCII)
+PHONE = re.compile(r"(?:1-)?\d{3}[-.]\d{3}[-.]\d{4}|1[3-9]\d[ -]?\d{4}[ -]?\d{4}")
+AMOUNT = re.compile(
+    r" ?(?:dollars|euros|pounds|usd|eur|rmb|yuan|[元块万年])|(?<=\d{4}\.\d\d)", re.I
+)
+CODE = re.compile(
+    r"[A-Za-z_][A-Za-z_.]*(?:[(\[]|\.[a-z_]+$)|\$[{(A-Z][^a-z]*$|\$?[{<]|[*x.]+$|/|https?:"
+)
+WORDS = re.compile(r"[A-Z]?[a-z]+(?:['/-][a-z]+)*")
+COUNT = re.compile(r"\d{1,3}(?:[-+]\d{0,2})?(?:-?[a-z]+)?|2FA|[A-Z]{3}")
+RANDOM = re.compile(r"\d|[a-z][A-Z]|[A-Z]{12}|([a-z])\1{5}")
+
+
+def shaped(text: str, start: int, stop: int, rule: Rule) -> Iterator[Span]:
+    """The values of `rule`'s shape that begin between `start` and `stop`."""
+    finder = ALPHABETS["token"] if rule.alphabet == "token" else NUMBER
+    for run in finder.finditer(text, start, stop + rule.lengths[1] * 2):
+        if run.start() >= stop:
+            return
+        if rule.alphabet == "token":
+            if rule.fits(run[0]) and RANDOM.search(run[0]):
+                yield run.span()
+        elif span := _number(text, run, rule):
+            yield span
+
+
+def _number(text: str, run: re.Match[str], rule: Rule) -> Span | None:
+    """The longest start of a run of digit groups that fits: an expiry date may follow a card."""
+    if len(run[0]) < rule.lengths[0] or text[run.start() - 1 : run.start()] in tuple("+$€£¥"):
+        return None
+    parts = list(ALPHABETS["alphanumeric"].finditer(text, *run.span()))
+    for index, first in enumerate(parts[:3]):
+        fitting = [
+            last.end()
+            for last in parts[index:]
+            if _is_number(text[first.start() : last.end()], rule)
+            and not AMOUNT.match(text, last.end())
+        ]
+        if fitting:
+            expiry = DATE.search(text, fitting[0], run.end())
+            return first.start(), max(end for end in fitting if not expiry or end <= expiry.start())
+        if not first[0].isalpha():
+            break
+    return None
+
+
+def _is_number(value: str, rule: Rule) -> bool:
+    if len(value) < rule.lengths[0] or not rule.fits(value):
+        return False
+    if rule.validator or rule.prefix:
+        return True
+    digits = sum(map(str.isdigit, value))
+    return digits * 3 >= len(value) and not DATE.match(value) and not PHONE.fullmatch(value)
+
+
+def prefixed(text: str, start: int, rule: Rule) -> tuple[int, bool]:
+    """Where the value that starts with `rule`'s prefix ends, and whether it fits."""
+    if rule.alphabet != "token":
+        run = PREFIXED.match(text, start)
+        parts = list(ALPHABETS["alphanumeric"].finditer(text, *run.span())) if run else []
+        ends = [part.end() for part in parts if rule.fits(text[start : part.end()])]
+        return (ends[-1], True) if ends else (start, False)
+    run = ALPHABETS["token"].match(text, start)
+    if not run or not run[0].startswith(rule.prefix):
+        return start, False
+    body = run[0][len(min(rule.prefix, key=len)) :]
+    # A name such as sk-learn-tutorial-for-2024 is made of words, and a token is not.
+    wordy = len(re.findall(r"(?:^|[-_/.])[a-z]{3,12}(?=[-_/.]|$)", body)) > 2 + len(body) // 60
+    return run.end(), rule.fits(run[0]) and bool(RANDOM.search(body)) and not wordy
+
+
+def phrased(text: str, start: int, phrase: Phrase) -> Span | None:
+    match = phrase.pattern.match(text, start)
+    if not match:
+        return None
+    groups = match.groupdict()
+    if groups.get("word") is None:
+        return next(match.span(name) for name in groups if "secret" in name and groups[name])
+    if said := groups.get("said"):
+        words = (groups["word"] + (groups["more"] or "")).lower().split()
+        if groups["more"] and catalogue().ordinary.isdisjoint(words[1:]) and words[0].isalpha():
+            return match.start("word"), match.end("more")
+    return password(text, *match.span("word"), said=bool(said))
+
+
+def password(text: str, start: int, end: int, *, said: bool) -> Span | None:
+    """The span, less the sentence's punctuation, if it could be a password.
+
+    A plain word counts only where the sentence has `said` that it is one.
+    """
+    whole = text[start:end].rstrip(".,;:)\"'")
+    word = whole.rstrip("!?")
+    if (
+        len(word) < 3
+        or CODE.match(word)
+        or DATE.fullmatch(word)
+        or word.lower() in catalogue().ordinary
+    ):
+        return None
+    if COUNT.fullmatch(word) and not (said and re.fullmatch(r"\d+[a-z]{2,}", word)):
+        return None
+    if WORDS.fullmatch(word.lstrip("(\"'")) and (not said or catalogue().describing.search(word)):
+        return None
+    return start, start + len(whole)
+
+
+def bare(text: str, kind: Bare) -> Iterator[Span]:
+    for match in kind.pattern.finditer(text):
+        value = match[0]
+        while kind.validator and value and not checksum(kind.validator)(compact(value)):
+            # An IBAN's last group may be the next word.
+            value = value.rpartition(" ")[0] if kind.name == "iban" else ""
+        if value:
+            yield match.start(), match.start() + len(value)
