@@ -3,10 +3,14 @@
 import os
 import pwd
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
-from memory_site.local.home import LocalError
+from memory_site.local.home import LocalError, write_privately
+
+# Java reads file names by the locale.
+LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 
 
 def server_account() -> pwd.struct_passwd | None:
@@ -19,11 +23,16 @@ def server_account() -> pwd.struct_passwd | None:
         return pwd.getpwnam("nobody")
 
 
+def server_surroundings() -> dict[str, Any]:
+    """Options for `Popen` that keep our environment, which may hold keys, from a store."""
+    return {"env": {"PATH": os.defpath, "LC_ALL": LOCALE}, "umask": 0o077}
+
+
 def as_server() -> dict[str, Any]:
-    """Options for `Popen` that give a store neither our privileges nor our environment."""
-    options = {"env": {"PATH": os.defpath, "LC_ALL": "C"}, "umask": 0o077}
+    """Options for `Popen` that also take root's privileges away."""
+    options = server_surroundings()
     if account := server_account():
-        return options | {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
+        options |= {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
     return options
 
 
@@ -34,6 +43,12 @@ def hand_over(folder: Path) -> None:
         return
     # The folder itself goes last, so that an interrupted change is made again.
     for path in [*folder.rglob("*"), folder]:
+        os.chown(path, account.pw_uid, account.pw_gid, follow_symlinks=False)
+
+
+def write_for_server(path: Path, text: str) -> None:
+    write_privately(path, text)
+    if account := server_account():
         os.chown(path, account.pw_uid, account.pw_gid, follow_symlinks=False)
 
 

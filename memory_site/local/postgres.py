@@ -3,6 +3,7 @@
 import shutil
 import signal
 import subprocess
+import uuid
 from contextlib import suppress
 from pathlib import Path
 
@@ -68,8 +69,9 @@ def _answers(url: str) -> bool:
 
 def _create_cluster(home: Home, programs: Path, data: Path, durable: bool) -> None:
     """Build the cluster aside, so that an interrupted first start leaves nothing half made."""
-    shutil.rmtree(home.path / "postgres.new", ignore_errors=True)
-    draft = home.folder("postgres.new")
+    for abandoned in home.path.glob("postgres.new-*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    draft = home.folder(f"postgres.new-{uuid.uuid4().hex}")  # an earlier initdb may still be busy
     hand_over(draft)
 
     def run(program: str, *arguments: str, stdin: str = "") -> None:

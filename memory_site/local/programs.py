@@ -54,12 +54,17 @@ def install_packages(name: str, *specs: str) -> Path:
     return install_once(name, fill)
 
 
+def make_public_folder(folder: Path) -> None:
+    """Whatever the umask, the stores' account must get through the folders that we make."""
+    for path in [*reversed(folder.parents), folder]:
+        if not path.exists():
+            path.mkdir(exist_ok=True)
+            path.chmod(0o755)
+
+
 def _open_lock(folder: Path) -> IO[str]:
     try:
-        for path in [*reversed(folder.parents), folder]:
-            if not path.exists():
-                path.mkdir(exist_ok=True)
-                path.chmod(0o755)  # whatever the umask, the stores' account must get through
+        make_public_folder(folder)
         return folder.with_name(f"{folder.name}.lock").open("a")
     except OSError as error:
         raise LocalError(

@@ -27,13 +27,6 @@ def running(
         stores["postgres"] = partial(start_postgres, durable=durable)
     if valkey:
         stores["valkey"] = start_valkey
-    with sharing(home, stores) as supervisor:
-        yield supervisor
-
-
-@contextmanager
-def sharing(home: Home, stores: dict[str, Start]) -> Iterator[Supervisor]:
-    """Start each of these stores that has no owner yet, and be a guest of the others."""
     with ExitStack() as stack:
         guests = stack.enter_context(home.lock_file("guests"))
         borrowed = {name: stack.enter_context(home.lock_file(name)) for name in stores}

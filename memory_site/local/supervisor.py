@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -24,6 +25,8 @@ __all__ = ["Child", "Supervisor", "require_free_port"]
 LONGEST_PAUSE_SECONDS = 30
 STEADY_SECONDS = 60  # a child that has lived this long starts again without a pause
 LOG_BYTES = 10_000_000
+# Holds a child back until it is on record. If its supervisor is killed before that, it never runs.
+GATE = ["/bin/sh", "-c", 'read -r _ && exec "$@"', "sh"]
 
 
 @dataclass
@@ -43,7 +46,9 @@ class Child:
     restart_at: float | None = field(init=False, default=None)
     pause: float = field(init=False, default=0)
 
-    def spawn(self) -> None:
+    def spawn(self, record: Callable[[], None]) -> None:
+        if not shutil.which(self.argv[0]):
+            raise LocalError(f"Could not start {self.name}: {self.argv[0]} is not a program.")
         with ExitStack() as files:
             output = None
             if self.log:
@@ -53,7 +58,7 @@ class Child:
             try:
                 # In a session of its own, a child misses the terminal's Ctrl-C and stops in turn.
                 self.process = subprocess.Popen(
-                    self.argv,
+                    [*GATE, *self.argv],
                     stdin=subprocess.PIPE,
                     stdout=output,
                     stderr=output,
@@ -65,9 +70,10 @@ class Child:
         root = trees.identify(self.process.pid) or f"{self.process.pid} ended"
         self.tree = trees.Tree(root, self.stop_signal, self.grace)
         self.started_at, self.restart_at = time.monotonic(), None
+        record()
         assert self.process.stdin
         with suppress(BrokenPipeError), self.process.stdin as stdin:
-            stdin.write(self.stdin.encode())
+            stdin.write(f"\n{self.stdin}".encode())
 
     def has_ended(self) -> bool:
         return trees.find(self.tree.root) is None
@@ -80,7 +86,7 @@ class Child:
                 os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
 
-    def revive(self) -> None:
+    def revive(self, record: Callable[[], None]) -> None:
         """Start again if it has died: at once, and then more slowly while it keeps dying."""
         now = time.monotonic()
         if self.restart_at is None and self.has_ended():
@@ -92,7 +98,7 @@ class Child:
         if self.restart_at is not None and now >= self.restart_at:
             self.pause = min(max(1, 2 * self.pause), LONGEST_PAUSE_SECONDS)
             try:
-                self.spawn()
+                self.spawn(record)
             except LocalError as error:
                 tell(str(error))
                 self.restart_at = now + self.pause
@@ -150,9 +156,16 @@ class Supervisor:
         with self._changing, _signals_postponed():
             if self.stopping:
                 raise LocalError(f"{child.name} was not started, because Keepwell is stopping.")
-            child.spawn()
-            self.children.append(child)
-            self._write_record()
+
+            def record() -> None:
+                self.children.append(child)
+                self._write_record()
+
+            child.spawn(record)
+
+    def hold(self, locks: ExitStack) -> None:
+        """Keep these locks until the children have stopped."""
+        self._exit.enter_context(locks)
 
     def remove(self, child: Child) -> None:
         with self._changing:
@@ -180,7 +193,7 @@ class Supervisor:
             while not self.stopping:
                 with self._changing:
                     for child in self.children:
-                        child.revive()
+                        child.revive(self._write_record)
                     self._write_record()
                 for chore in filter(None, [*self.chores, tick]):
                     chore()
