@@ -2,7 +2,8 @@
 
 `words` holds lists of words with their meanings. In a pattern, `{name}` is the piece of that name,
 or else any word of that list, captured under its name; `@name` is any word of the list, uncaptured,
-and a bare `@` in a piece is its own list. A rule's patterns run only on text with one of its cues.
+and a bare `@` in a piece is its own list. A rule's patterns run only on text with one of its cues,
+each a list or a single word. `(?<:in|since)` looks behind for words of unequal length.
 """
 
 import re
@@ -38,7 +39,7 @@ class Grammar:
             (word, number)
             for number, rule in enumerate(source["rules"])
             for cue in rule["cues"]
-            for word in self.words[cue]
+            for word in self.words.get(cue, [cue])
         ]
         self.automaton = AhoCorasick([word for word, _ in self.cues])
 
@@ -103,6 +104,10 @@ class Grammar:
             words = sorted(self.words[match[1] or own], key=len, reverse=True)
             return "|".join(map(re.escape, words))
 
+        def after(match: re.Match[str]) -> str:
+            return "|".join(rf"(?<=\b{word} )" for word in match[1].split("|"))
+
+        pattern = re.sub(r"\(\?<:([a-z |]+)\)", after, pattern)
         return re.sub(r"\{([a-z_]+)\}", piece, re.sub(r"@([a-z]*)", any_word, pattern))
 
 

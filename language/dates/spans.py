@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from language.dates.grammar import Parts
 
@@ -34,20 +34,27 @@ def span(parts: Parts, now: datetime, tense: int) -> Period:
     `tense` is -1, 0 or 1: which way to look for a date that comes round, such as "in May".
     """
     if "days" in parts:
-        return _unit(now, "day", parts["days"])
+        first, last = _bounds(parts["days"])
+        return Period(_unit(now, "day", first).start, _unit(now, "day", last).end)
+    if "anniversary" in parts:
+        return _unit(_move(now, "year", _year(parts, now) - now.year), "day", 0)
     if "direction" in parts:
         return _counted(parts, now)
     if "weekday" in parts or ("weekend" in parts and "nth" not in parts):
         return _weekday(parts, now, tense)
     if "unit" in parts or "months" in parts:
-        shift = parts.get("shift", parts.get("twice", parts.get("months", 0)))
+        shift = sum(parts.get(name, 0) for name in ("shift", "twice", "months"))
         whole = _unit(now, parts.get("unit", "month"), shift)
         return _days(whole.start, parts) if "day" in parts else narrow(whole, parts)
     if "year" in parts or "years" in parts:
         return _in_year(parts, now, _year(parts, now))
     if parts.keys() == {"part"}:
         return _in_year(parts, now, now.year)
-    rounds = _possible(lambda year: _in_year(parts, now, year), range(now.year - 4, now.year + 5))
+    if parts.keys() == {"day"}:
+        rounds = _possible(lambda n: _days(_unit(now, "month", n).start, parts), range(-2, 3))
+        return _pick(rounds, now, None, tense, soon=WEEK)
+    reach = 4 if parts.get("day") == 29 else 2
+    rounds = _possible(lambda n: _in_year(parts, now, now.year + n), range(-reach, reach + 1))
     return _pick(rounds, now, parts.get("shift"), tense, soon=60 * DAY)
 
 
@@ -57,13 +64,14 @@ def narrow(whole: Period, parts: Parts) -> Period:
     if "part" in parts and days >= 7:
         index, count = parts["part"]
         if days > 360:
-            months = 12 // count
+            months = round(days / 365) * 12 // count
             return _months(_move(whole.start, "month", index * months), months)
         first, last = (round(days * edge / count) for edge in (index, index + 1))
         return Period(whole.start + first * DAY, whole.start + last * DAY)
     if "nth" in parts and days > 7:
-        start = whole.end - WEEK if parts["nth"] < 0 else whole.start + parts["nth"] * WEEK
-        return _named_day(start, parts) or Period(start, start + WEEK)
+        step = DAY if "exact" in parts else WEEK
+        start = whole.end - step if parts["nth"] < 0 else whole.start + parts["nth"] * step
+        return _named_day(start, parts) or Period(start, start + step)
     return whole
 
 
@@ -71,7 +79,8 @@ def beside(anchor: Period, parts: Parts) -> Period:
     """The time that "the week before" or "two days after" names, seen from `anchor`."""
     sign = parts["direction"]
     if "count" in parts:
-        return _counted(parts, anchor.start if sign < 0 else anchor.end - DAY)
+        exact = {"exact": True} if anchor.end - anchor.start == DAY else {}
+        return _counted(parts | exact, anchor.start if sign < 0 else anchor.end - DAY)
     if "unit" not in parts:
         start = anchor.start - WEEK if sign < 0 else anchor.end
         return _named_day(start, parts) or anchor
@@ -81,7 +90,7 @@ def beside(anchor: Period, parts: Parts) -> Period:
 
 def _counted(parts: Parts, now: datetime) -> Period:
     unit, sign, count = parts["unit"], parts["direction"], parts.get("count", 1)
-    least, most = count if isinstance(count, list) else (count, count)
+    least, most = _bounds(count)
     if "half" in parts:
         least, most = least + 0.5, most + 0.5
     if most % 1 and unit in MONTHS:
@@ -94,7 +103,7 @@ def _counted(parts: Parts, now: datetime) -> Period:
     first, last = sorted(
         _move(now, unit, sign * n) for n in (0 if "whole" in parts else least, most)
     )
-    if "whole" in parts or unit == "day":
+    if "whole" in parts or "exact" in parts or unit == "day":
         return Period(_midnight(first), _midnight(last) + DAY)
     if unit in LENGTHS:
         # Nobody who says "three weeks ago" means the very day.
@@ -145,11 +154,16 @@ def _pick(
     return ahead[0] if tense > 0 or (not tense and ahead[0].start - now <= soon) else over[-1]
 
 
-def _possible(make: Callable[[int], Period], years: Iterable[int]) -> list[Period]:
+def _bounds(amount: Any) -> tuple[Any, Any]:
+    """The least and the most that a word means: "a few" is a range."""
+    return (amount[0], amount[1]) if isinstance(amount, list) else (amount, amount)
+
+
+def _possible(make: Callable[[int], Period], rounds: Iterable[int]) -> list[Period]:
     found = []
-    for year in years:
-        with suppress(ValueError):  # 29 February
-            found.append(make(year))
+    for number in rounds:
+        with suppress(ValueError):  # 29 February, or the 31st of a short month
+            found.append(make(number))
     return found
 
 
@@ -176,7 +190,7 @@ def _in_year(parts: Parts, now: datetime, year: int) -> Period:
     elif "quarter" in parts:
         whole = _months(first_of(parts["quarter"] * 3 - 2), 3)
     else:
-        whole = _months(first_of(1), 12)
+        whole = _months(first_of(1), 120 if "decade" in parts else 12)
     return narrow(whole, parts)
 
 

@@ -63,8 +63,23 @@ from March to May 2022 | 2022-03-01..2022-05-31
 on 25/12/2023 | 2023-12-25
 back in 2019 | 2019-01-01..2019-12-31
 Q2 2023 | 2023-04-01..2023-06-30
+on Christmas Day 2021 | 2021-12-25
+see you Jan 3 | 2025-01-03
 last Christmas | 2023-12-25
 yesterday and last Friday | 2024-07-16 2024-07-12
+What did we discuss on the 5th? | 2024-07-05
+on 12/25 we met | 2023-12-25
+the other day | 2024-07-10..2024-07-15
+a year ago today | 2023-07-17
+a week from Friday | 2024-07-26
+the last day of May 2023 | 2023-05-31
+in the 1990s | 1990-01-01..1999-12-31
+Monday, 8 May 2023 | 2023-05-08
+2024年04月01日 周一 08:30 | 2024-04-01
+上周二下午 | 2024-07-09
+上周一直下雨 | 2024-07-08..2024-07-14
+5号那天 | 2024-07-05
+去年的今天 | 2023-07-17
 三天前 | 2024-07-14
 下周三 | 2024-07-24
 上個禮拜五 | 2024-07-12
@@ -114,6 +129,9 @@ my last year of school
 80000 years ago
 80,000 years ago
 900 years ago
+on the 5th floor
+Black Friday deals
+一月一次
 五万年前
 一千二百年前
 我以前天天跑步
