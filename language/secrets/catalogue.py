@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from importlib.resources import files
 from itertools import count
 from typing import Any, NamedTuple
@@ -29,7 +30,8 @@ class Bare(NamedTuple):
     validator: str
 
 
-class Catalogue(NamedTuple):
+@dataclass(frozen=True)
+class Catalogue:
     rules: list[Rule]
     phrases: list[Phrase]
     bare: list[Bare]
@@ -38,7 +40,7 @@ class Catalogue(NamedTuple):
     describing: re.Pattern[str]
     backwards: re.Pattern[str]
 
-    @property
+    @cached_property
     def kinds(self) -> set[str]:
         return {kind.name for group in (self.rules, self.phrases, self.bare) for kind in group}
 

@@ -132,7 +132,7 @@ def _phrased(text: str, cues: Cues) -> Iterator[Hit]:
             continue
         span = values.phrased(text, end, phrase)
         if not span and phrase.name != "api_key" and (before := _before(text, start)):
-            span = values.password(text, *before, said=False)
+            span = values.password(text, *before)
         if span and GAP not in text[span[0] : span[1]]:
             done = span[1]
             yield Hit(*span, phrase.name)
@@ -188,7 +188,7 @@ PLAIN = _PlainCharacters({code: chr(code) for code in range(128)})
 
 
 def _plain(text: str) -> str:
-    return text if text.isascii() else text.translate(PLAIN)
+    return (text if text.isascii() else text.translate(PLAIN)).replace(GAP, " ")
 
 
 @lru_cache(maxsize=256)

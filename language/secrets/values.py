@@ -14,7 +14,10 @@ REACH = 48
 GAP = "\0"
 # A group of a number: anything with a digit, a few capitals, or the bank's letters in an IBAN.
 PART = r"(?:[A-Za-z]{0,40}+\d[A-Za-z\d]{0,80}+|[A-Z]{1,5}|(?<=[a-z]{2}\d\d )[a-z]{4})(?![A-Za-z\d])"
-NUMBER = re.compile(rf"(?<![A-Za-z\d]){PART}(?:(?:[ ./(_-]| - |  ){PART}){{0,24}}", re.ASCII)
+NUMBER = re.compile(
+    rf"(?:(?<![A-Za-z\d])|(?<=[a-z])(?=\d{{4}})){PART}(?:(?:[ ./(_-]| - |  ){PART}){{0,24}}",
+    re.ASCII,
+)
 DATE = re.compile(
     r"(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d"
     r"|(?:19|20)\d\d ?[-/] ?(?:19|20)\d\d|\d\d/(?:20)?\d\d\b"
@@ -24,9 +27,9 @@ PHONE = re.compile(r"(?:1-)?\d{3}[-.]\d{3}[-.]\d{4}|1[3-9]\d[ -]?\d{4}[ -]?\d{4}
 AMOUNT = re.compile(
     r" ?(?:dollars|euros|pounds|usd|eur|rmb|yuan|[元块万年])|(?<=\d{4}\.\d\d)", re.I
 )
-CODE = re.compile(
-    r"[A-Za-z_][A-Za-z_.]*(?:[(\[]|\.[a-z_]+$)|\$[{(A-Z][^a-z]*$|\$?[{<]|[*x.]+$|/|https?:"
-)
+CODE = re.compile(r"[A-Za-z_][A-Za-z_.]*(?:[(\[]|\.[a-z_]+$)|/")
+PLACEHOLDER = re.compile(r"\$[(A-Z][^a-z]*$|\$?[{<]|[*x.]+$|https?:|\d\d?[-+]\d{0,2}$")
+PLAIN_WORD = re.compile("[a-z]+")
 WORDS = re.compile(r"[A-Z]?[a-z]+(?:['/-][a-z]+)*")
 COUNT = re.compile(r"\d{1,3}(?:[-+]\d{0,2})?(?:-?[a-z]+)?|2FA|[A-Z]{3}")
 RANDOM = re.compile(r"\d|[a-z][A-Z]|[A-Z]{12}|([a-z])\1{5}")
@@ -71,6 +74,8 @@ def _is_number(value: str, rule: Rule) -> bool:
     if rule.validator or rule.prefix:
         return True
     digits = sum(map(str.isdigit, value))
+    if rule.name not in catalogue().kinds:  # a tenant's shape is taken at its word
+        return digits > 0
     return digits * 3 >= len(value) and not DATE.match(value) and not PHONE.fullmatch(value)
 
 
@@ -97,30 +102,39 @@ def phrased(text: str, start: int, phrase: Phrase) -> Span | None:
     groups = match.groupdict()
     if groups.get("word") is None:
         return next(match.span(name) for name in groups if "secret" in name and groups[name])
-    if said := groups.get("said"):
-        words = (groups["word"] + (groups["more"] or "")).lower().split()
-        if groups["more"] and catalogue().ordinary.isdisjoint(words[1:]) and words[0].isalpha():
-            return match.start("word"), match.end("more")
-    return password(text, *match.span("word"), said=bool(said))
+    said = groups.get("said") or ""
+    more = (groups["more"] or "").split()
+    if (
+        said
+        and more
+        and PLAIN_WORD.fullmatch(groups["word"])
+        and catalogue().ordinary.isdisjoint(more)
+    ):
+        return match.start("word"), match.end("more")
+    if (
+        groups["more"]
+        and said.endswith(":")
+        and groups["word"].istitle()
+        and groups["word"].isalpha()
+    ):
+        return None  # a heading and its advice: "Password: Avoid common words."
+    return password(text, *match.span("word"), said=said)
 
 
-def password(text: str, start: int, end: int, *, said: bool) -> Span | None:
+def password(text: str, start: int, end: int, said: str = "") -> Span | None:
     """The span, less the sentence's punctuation, if it could be a password.
 
-    A plain word counts only where the sentence has `said` that it is one.
+    `said` is the "is" or "=" before it, without which a plain word or a date does not count.
     """
-    whole = text[start:end].rstrip(".,;:)\"'")
+    whole = text[start:end].rstrip(".,;:\"'")
+    whole = whole if "(" in whole else whole.rstrip(")")
     word = whole.rstrip("!?")
-    if (
-        len(word) < 3
-        or CODE.match(word)
-        or DATE.fullmatch(word)
-        or word.lower() in catalogue().ordinary
-    ):
+    if len(word) < 3 or word.lower() in catalogue().ordinary or PLACEHOLDER.match(word):
         return None
-    if COUNT.fullmatch(word) and not (said and re.fullmatch(r"\d+[a-z]{2,}", word)):
+    if CODE.match(word) and not said[-1:].isalpha():
         return None
-    if WORDS.fullmatch(word.lstrip("(\"'")) and (not said or catalogue().describing.search(word)):
+    plain = COUNT.fullmatch(word) or WORDS.fullmatch(word.lstrip("(\"'")) or DATE.fullmatch(word)
+    if plain and (not said or catalogue().describing.search(word)):
         return None
     return start, start + len(whole)
 

@@ -51,6 +51,18 @@ SECRETS = [
     ("password", "我的密碼是‹abc12345›，别告诉别人"),
     ("password", "支付密码改成了‹８８６６２２›"),
     ("password", "密码‹Qwer1234›登录不了"),
+    ("password", "I use ‹Summer2024!› as my password"),
+    ("password", "I forgot my password, I think it was ‹hunter22›"),
+    ("password", "login: bob / ‹hunter2›"),
+    ("password", "mysql -u root -p‹S3cret› shop"),
+    ("password", "<password>‹abc123x›</password>"),
+    ("one_time_code", "Your code is ‹482913›. Don't share it"),
+    ("password", "my password is ‹john.smith›"),
+    ("password", "my password is ‹Hello(123)›."),
+    ("password", "my password is ‹1990-01-31›"),
+    ("password", "密码是‹小猫2020›"),
+    ("card", "card‹4111111111111111›"),
+    ("card", "‹4111 1111 1111 1111› ‹5555 5555 5555 4444›"),
     ("pin", "my PIN is ‹4821›"),
     ("cvv", "cvv ‹123›"),
     ("cvv", "安全码是‹737›"),
@@ -89,6 +101,12 @@ HARMLESS = [
     "http://localhost:8000/people/bo@example.com",
     "订单号4111111111111111还没到",
     "银行卡绑定的手机号是13812345678",
+    "the key is C-sharp-minor-op27",
+    "my password expired, and my email is bo2@example.com",
+    "my visa application 2024051234567",
+    "Set a strong password: Avoid common words.",
+    "The password is 8-12 characters",
+    "2016 2017 2018 2019",
     "我忘记密码了",
     "密码是我的生日",
     "验证码60秒后重发",
@@ -142,7 +160,7 @@ def test_a_tenant_adds_its_own_kinds():
         Rule.from_dict({"name": "staff", "keywords": ["Staff no", "工號"], "lengths": [6, 6]}),
         Rule.from_dict({"name": "voucher", "prefix": "GV-", "alphabet": "digits", "lengths": 10}),
     )
-    text = "工号是123-456, staff no 12345, GV-1234-5678 and GV-12"
+    text = "工号是ABCDE1, staff no 12345, GV-1234-5678 and GV-12"
 
     assert cut(text).kinds == []
     assert cut(text, rules) == (
