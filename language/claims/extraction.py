@@ -1,0 +1,163 @@
+"""From a message to its claims: frames where they fit, and the classifier for the rest."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from language.claims import allergies, lifetimes
+from language.claims.claim import KINDS, Claim
+from language.claims.classifier import classify
+from language.claims.clauses import PERSON, STRANGER, Clause, parse, sentences
+from language.claims.frames import Reader, unframed
+from language.claims.plain import plain
+from language.claims.screening import category
+from language.claims.stance import Meant, meant
+from language.claims.things import entity, listed
+from language.claims.values import Values
+from language.claims.wording import group
+from language.embeddings import Embedder
+
+MOST_CLASSIFIED = 32
+MOST_CLAIMS = 200
+LONGEST_UNFRAMED = 160
+# How sure the classifier has to be that a clause says something about the person.
+SURE_WITH_FRAME, SURE_ALONE = 0.5, 0.65
+
+
+@dataclass
+class Reading:
+    clause: Clause
+    claims: list[Claim]
+    unsure: bool = False  # the classifier decides
+
+
+def extract(text: str, at: datetime, embedder: Embedder) -> list[Claim]:
+    """What one of the person's messages says about them. `at` is its time, in their zone."""
+    reader = Reader(at, Values(embedder))
+    readings = [r for sentence in meant(sentences(text)) for r in _readings(sentence, reader)]
+    asked = list(dict.fromkeys(r.clause.standing_alone() for r in readings if r.unsure))
+    asked = asked[:MOST_CLASSIFIED]
+    chances = dict(zip(asked, classify("clauses", asked, embedder), strict=True))
+    claims = []
+    for reading in readings:
+        if not reading.unsure:
+            claims += reading.claims
+        elif chance := chances.get(reading.clause.standing_alone()):
+            claims += _judged(reading, chance, at)
+    return _distinct([_categorised(claim) for claim in claims])
+
+
+def describe(text: str, at: datetime, embedder: Embedder) -> Claim:
+    """The one claim of a memory that was written directly, such as "Prefers window seats"."""
+    words = plain(text[: LONGEST_UNFRAMED * 10])
+    start = words.span(named.end())[0] if (named := words.starts("the_person")) else 0
+    rest = text[start:]
+    if parse(plain(rest[:LONGEST_UNFRAMED])).subject is None:
+        rest = ("I " if words.wording.gap else "我") + rest
+    claims = extract(rest, at, embedder) or extract(text, at, embedder)
+    if not claims:
+        chance = classify("clauses", [text], embedder)[0]
+        kind = max(KINDS, key=chance.__getitem__)
+        sure = chance[kind] > SURE_WITH_FRAME
+        return _categorised(Claim(text, text, kind if sure else "fact", confidence=1))
+    claim = next((claim for claim in claims if claim.kind == "constraint"), claims[0])
+    if len(claims) > 1 and not claim.field:
+        # In one thing's slot, retracting that thing would take the others with it.
+        claim = replace(claim, relation="", entity="")
+    return _categorised(replace(claim, text=text, evidence=text))
+
+
+def _readings(sentence: Meant, reader: Reader) -> list[Reading]:
+    readings: list[Reading] = []
+    for clause in sentence.asserted:
+        if readings and readings[-1].claims and _follows_up(readings[-1], clause):
+            continue
+        claims, weak = reader.read(clause)
+        kept = [
+            claim
+            for claim in claims
+            if not allergies.is_doubtful_retraction(claim, [clause, *sentence.sincere[:20]])
+            and not (sentence.sarcastic and claim.kind == "preference" and claim.positive)
+        ]
+        if kept:
+            readings.append(Reading(clause, kept, weak))
+        elif not claims and not sentence.sarcastic and _may_be_a_claim(clause):
+            readings.append(Reading(clause, [], unsure=True))
+    if any(claim.relation in allergies.RELATIONS for r in readings for claim in r.claims):
+        return readings
+    if told := allergies.described(sentence.sincere):
+        readings = [r for r in readings if r.clause.said.typed() not in told[0].evidence]
+        readings.append(Reading(sentence.sincere[0], told))
+    return readings
+
+
+def _follows_up(reading: Reading, clause: Clause) -> bool:
+    """Applies a clause that only adds to the one before: "shrimp too", "not even a little"."""
+    last, words = reading.claims[-1], clause.said
+    if reading.clause.words.message is not words.message or not last.entity:
+        return False
+    evidence = words.message[reading.clause.said.span()[0] : words.span()[1]]
+    if words.equals("taboo") and not last.positive and last.relation in ("likes", "eats"):
+        reading.claims = [
+            replace(claim, kind="constraint", text=evidence, evidence=evidence)
+            for claim in reading.claims
+        ]
+        return True
+    likewise = words.equals("likewise")
+    if not likewise or not (span := group(likewise, "x")) or words.cut(*span).has("own_clause"):
+        return False
+    things = filter(None, map(entity, listed(words.cut(*span))))
+    reading.claims += [replace(last, text=evidence, evidence=evidence, entity=t) for t in things]
+    return True
+
+
+def _may_be_a_claim(clause: Clause) -> bool:
+    words = clause.said
+    if not words.has("enough") or len(words.text) > LONGEST_UNFRAMED:
+        return False
+    if words.has("allergy_word") or words.starts("request") or words.has("leans_on_context"):
+        return False
+    if clause.subject in (None, STRANGER):
+        return bool(words.has("first_person")) and not words.starts("you")
+    return True
+
+
+def _judged(reading: Reading, chance: dict[str, float], at: datetime) -> list[Claim]:
+    kind = max(KINDS, key=chance.__getitem__)
+    words = reading.clause.said
+    if 1 - chance["none"] < (SURE_WITH_FRAME if reading.claims else SURE_ALONE):
+        return []
+    if reading.claims and (kind != "temporary" or reading.claims[0].kind != "fact"):
+        return reading.claims
+    if kind == "constraint" and chance[kind] < SURE_WITH_FRAME:
+        kind = "fact"
+    if kind != "constraint" and lifetimes.is_passing(words):
+        kind = "temporary"
+    claim = unframed(reading.clause, kind)
+    return [
+        replace(
+            claim,
+            subject=PERSON if claim.subject == STRANGER else claim.subject,
+            confidence=min(claim.confidence, 0.8),
+            valid_until=lifetimes.ends(words, at),
+        )
+    ]
+
+
+def _categorised(claim: Claim) -> Claim:
+    if claim.category != "general" or claim.field:
+        return claim
+    return replace(claim, category=category(claim.text))
+
+
+def _distinct(claims: list[Claim]) -> list[Claim]:
+    """The last word on each slot. Past the limit, constraints are the ones kept."""
+    slots = {
+        (c.field, c.value if not c.positive else "", c.subject, c.relation, c.entity)
+        if c.field or c.entity
+        else c.text.casefold(): c
+        for c in claims
+    }
+    distinct = list(slots.values())
+    if len(distinct) > MOST_CLAIMS:
+        distinct.sort(key=lambda claim: claim.kind != "constraint")
+    return distinct[:MOST_CLAIMS]

@@ -1,0 +1,152 @@
+"""Reads the claims of a clause that is worded as one of the language's frames."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+
+from language.claims import lifetimes
+from language.claims.claim import FIELDS, HEDGED, Claim
+from language.claims.clauses import PERSON, STRANGER, Clause, parse
+from language.claims.plain import Plain, plain
+from language.claims.things import entity, listed, trimmed
+from language.claims.values import Values
+from language.claims.wording import Frame, group
+
+LIFELONG = ("allergic", "intolerant", "has_condition")
+
+
+def unframed(clause: Clause, kind: str = "fact") -> Claim:
+    """The clause itself as a claim."""
+    claim = Claim(
+        text=clause.standing_alone(),
+        evidence=clause.evidence or clause.said.typed(),
+        kind=kind,
+        subject=clause.subject or PERSON,
+    )
+    return replace(claim, confidence=HEDGED) if clause.hedged else claim
+
+
+class Reader:
+    """Reads the clauses of one message, in order."""
+
+    def __init__(self, at: datetime, values: Values) -> None:
+        self._at = at
+        self._values = values
+        self._last_thing = ""  # what "it" stands for
+
+    def read(self, clause: Clause) -> tuple[list[Claim], bool]:
+        """The clause's claims, and whether the classifier still has to agree to them."""
+        claims: list[Claim] = []
+        weak = False
+        for frame in clause.words.wording.frames:
+            at = clause.body if frame.whole else clause.predicate
+            match = frame.pattern.match(clause.words.text, at)
+            if not match or not _applies(frame, clause, claims):
+                continue
+            if found := self._claims(frame, clause, match):
+                claims += found
+                subjectless = clause.subject is None and not frame.whole
+                weak |= frame.weak or (subjectless and frame.needs == "subject")
+                if not frame.also:
+                    break
+        return claims, weak
+
+    def _claims(self, frame: Frame, clause: Clause, match: re.Match[str]) -> list[Claim]:
+        words = clause.words
+        subject = _subject(frame, clause, match)
+        negations = (0 if frame.whole else clause.negations) + bool(group(match, "no"))
+        if subject == STRANGER or negations > 1 or (negations and frame.always):
+            return []
+        if frame.only_negated and not negations:
+            return []
+        positive = frame.positive != bool(negations)
+        if positive and negations:  # "I don't hate it" is no liking
+            return []
+        claim = replace(
+            unframed(clause, _kind(frame, clause, positive)),
+            category=FIELDS.get(frame.field, frame.category),
+            subject=subject,
+            relation=frame.relation,
+            entity=frame.entity,
+            positive=positive,
+        )
+        if frame.whole:
+            claim = replace(claim, text=replace(clause, borrowed=False).standing_alone())
+        span = group(match, "x")
+        if span is None:
+            claims = [replace(claim, entity=frame.entity or words.cut(clause.body).text)]
+        elif frame.field:
+            claims = self._field(frame, claim, words.cut(*span))
+        else:
+            claims = self._things(claim, clause, words.cut(*span))
+        return [self._dated(frame, claim, words) for claim in claims]
+
+    def _field(self, frame: Frame, claim: Claim, words: Plain) -> list[Claim]:
+        value = self._values.read(frame.check, words)
+        if not value:
+            return []
+        if claim.subject or (frame.field == "city" and plain(value).equals("region")):
+            return [replace(claim, relation=frame.field, entity=plain(value).text)]
+        return [replace(claim, field=frame.field, value=value)]
+
+    def _things(self, claim: Claim, clause: Clause, words: Plain) -> list[Claim]:
+        if trimmed(words).equals("pronoun") and self._last_thing:
+            text = clause.standing_alone(trimmed(words).span(), self._last_thing)
+            return [replace(claim, text=text, entity=entity(plain(self._last_thing)))]
+        items = listed(words)
+        # "I like tea in the morning and at night" is one thing, but no allergen may be left out.
+        if claim.kind != "constraint":
+            items = listed(trimmed(words))
+        claims = []
+        for item in items:
+            thing = entity(item)
+            if not thing or (claim.relation == "allergic" and item.equals("figurative")):
+                continue
+            whole_list = (items[0].span()[0], items[-1].span()[1])
+            text = clause.standing_alone(whole_list, item.typed()) if len(items) > 1 else claim.text
+            claims.append(replace(claim, text=text, entity=thing))
+            self._last_thing = item.typed()
+        return claims
+
+    def _dated(self, frame: Frame, claim: Claim, words: Plain) -> Claim:
+        if frame.check in ("date", "address", "phone", "email"):
+            return claim
+        if frame.event or frame.relation in LIFELONG or not lifetimes.is_passing(words):
+            return replace(claim, valid_from=lifetimes.begins(words, self._at))
+        # With no slot, tonight's exception cannot supersede what holds the rest of the time.
+        return replace(
+            claim,
+            kind="constraint" if claim.kind == "constraint" else "temporary",
+            field="",
+            value="",
+            relation="",
+            entity="",
+            valid_until=lifetimes.ends(words, self._at),
+        )
+
+
+def _applies(frame: Frame, clause: Clause, earlier: list[Claim]) -> bool:
+    if frame.needs == "copula" and not (clause.copula and clause.subject is not None):
+        return False
+    if frame.after and not any(frame.after in (c.field, c.relation) for c in earlier):
+        return False
+    if frame.field and frame.check != "date" and clause.words.has("future"):
+        return False
+    if earlier and frame.field and any(claim.field == frame.field for claim in earlier):
+        return False
+    return not frame.only or bool(re.search(frame.only, clause.words.text))
+
+
+def _subject(frame: Frame, clause: Clause, match: re.Match[str]) -> str:
+    if who := group(match, "who"):
+        named = parse(clause.words.cut(*who))
+        return clause.subject or STRANGER if named.pronoun else named.subject or PERSON
+    return PERSON if frame.whole else clause.subject or PERSON
+
+
+def _kind(frame: Frame, clause: Clause, positive: bool) -> str:
+    if positive:
+        return frame.kind
+    if clause.ended and clause.words.has("formerly"):
+        return "fact"
+    return frame.denied or ("fact" if frame.kind == "constraint" else frame.kind)

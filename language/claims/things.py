@@ -1,0 +1,49 @@
+"""The things that a clause is about: "the peanuts and shellfish, sadly" is peanut and shellfish."""
+
+import re
+
+from language.claims.plain import Plain
+
+LONGEST_THING = 60
+_EDGES = re.compile(r"[\W_]*(.*?)[^\w+#]*$", re.DOTALL)
+
+
+def trimmed(words: Plain) -> Plain:
+    """Without what trails the thing itself: "so much", "because ...", particles, emoji."""
+    tail = words.wording["tail"].search(words.text, 1)
+    return unwrapped(words.cut(0, tail.start()) if tail else words)
+
+
+def unwrapped(words: Plain) -> Plain:
+    match = _EDGES.match(words.text)
+    return words.cut(*match.span(1)) if match else words
+
+
+def listed(words: Plain) -> list[Plain]:
+    """Each thing of a list."""
+    items, start = [], 0
+    for separator in words.wording["separator"].finditer(words.text):
+        items.append(words.cut(start, separator.start()))
+        start = separator.end()
+    items.append(words.cut(start))
+    return [part for item in items for part in _run_together(trimmed(item)) if part.text]
+
+
+def entity(words: Plain) -> str:
+    """The bare thing, the same however it was said; empty if the words name nothing."""
+    while (determiner := words.starts("determiner")) and determiner.end() < len(words.text):
+        words = words.cut(determiner.end())
+    if words.equals("vague") or len(words.text) > LONGEST_THING:
+        return ""
+    for ending, singular in words.wording.endings:
+        if ending.search(words.text):
+            return ending.sub(singular, words.text)
+    return words.text
+
+
+def _run_together(item: Plain) -> list[Plain]:
+    """Foods are often listed with nothing between them: "nuts eggs milk", "葱姜蒜"."""
+    foods = list(item.wording["forbidden"].finditer(item.text))
+    if len(foods) > 1 and item.wording.gap.join(food[0] for food in foods) == item.text:
+        return [item] if item.equals("compound") else [item.cut(*food.span()) for food in foods]
+    return [item]

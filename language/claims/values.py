@@ -1,0 +1,125 @@
+"""Checks that words can be a profile field's value, and trims them to it."""
+
+import re
+from collections.abc import Callable
+
+import rjieba
+
+from language.claims.classifier import classify
+from language.claims.plain import Plain
+from language.claims.things import trimmed, unwrapped
+from language.dates import parse_date
+from language.embeddings import Embedder
+
+LONGEST_VALUE = 50
+MOST_LOOKUPS = 24
+RISK_LEVELS = ("low", "medium", "high")
+EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+", re.ASCII)
+PHONE = re.compile(r"\+?\(?\d[\d ().-]{5,20}\d(?!\d)")
+_LEAP_YEAR = 2000
+
+
+class Values:
+    """Reads the values of one message. Each reader answers "" for words that are no such value."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._seen: dict[str, dict[str, float]] = {}
+
+    def read(self, check: str, words: Plain) -> str:
+        readers: dict[str, Callable[[Plain], str]] = {
+            "": lambda words: trimmed(words).typed(),
+            "address": lambda words: unwrapped(words).typed(),
+            "company": self._company,
+            "date": _date,
+            "email": lambda words: _found(EMAIL, words),
+            "employer": self._employer,
+            "introduction": self._introduction,
+            "job": self._job,
+            "name": self._name,
+            "phone": lambda words: _found(PHONE, words),
+            "place": self._place,
+            "risk": _risk,
+        }
+        return readers[check](words)
+
+    def _chance(self, label: str, words: Plain) -> float:
+        text = words.typed()
+        if not 0 < len(text) <= LONGEST_VALUE:
+            return 0
+        if text not in self._seen and len(self._seen) < MOST_LOOKUPS:
+            self._seen[text] = classify("things", [text], self._embedder)[0]
+        return self._seen.get(text, {}).get(label, 0)
+
+    def _place(self, words: Plain) -> str:
+        words = trimmed(_without("place_trim", words))
+        if words.equals("region") or _is_known_place(words):
+            return words.typed()
+        if words.starts("not_a_place"):
+            return ""
+        # Small towns look like surnames and brands to the model, but not like ordinary words.
+        chance = self._chance("place", words)
+        likely = chance > 0.4 or (chance > 0.12 and self._chance("other", words) < 0.3)
+        return words.typed() if likely and self._chance("company", words) < 0.6 else ""
+
+    def _job(self, words: Plain) -> str:
+        words = trimmed(_without("job_trim", words))
+        return words.typed() if self._chance("job", words) > 0.5 else ""
+
+    def _employer(self, words: Plain) -> str:
+        words = trimmed(_without("employer_trim", words))
+        if words.equals("not_an_employer") or words.equals("region"):
+            return ""
+        if self._chance("place", words) > 0.75 or self._chance("other", words) > 0.8:
+            return ""
+        return words.typed() if len(words.text) <= LONGEST_VALUE else ""
+
+    def _company(self, words: Plain) -> str:
+        return self._employer(words) if self._chance("company", trimmed(words)) > 0.5 else ""
+
+    def _name(self, words: Plain) -> str:
+        words = trimmed(_without("name_trim", words))
+        if words.starts("not_a_name") or not words.equals("name_shape"):
+            return ""
+        return words.typed() if self._chance("other", words) < 0.8 else ""
+
+    def _introduction(self, words: Plain) -> str:
+        """After a bare "I'm", nearly anything can follow."""
+        return self._name(words) if self._chance("name", words) > 0.75 else ""
+
+
+def _is_known_place(words: Plain) -> bool:
+    return [tag for _, tag in rjieba.tag(words.text)] == ["ns"] and not words.starts("not_a_place")
+
+
+def _without(name: str, words: Plain) -> Plain:
+    """Without what the pattern matches at the start, nor from where it next matches."""
+    if lead := words.starts(name):
+        words = words.cut(lead.end())
+    rest = words.wording[name].search(words.text, 1)
+    return words.cut(0, rest.start()) if rest else words
+
+
+def _found(pattern: re.Pattern[str], words: Plain) -> str:
+    match = pattern.match(words.typed())
+    return match[0] if match else ""
+
+
+def _risk(words: Plain) -> str:
+    if words.has("denial"):
+        return ""
+    return next((level for level in RISK_LEVELS if words.has(f"risk_{level}")), "")
+
+
+def _date(words: Plain) -> str:
+    match = words.starts("date")
+    if not match:
+        return ""
+    try:
+        return parse_date(match[0]).isoformat()
+    except ValueError:
+        with_year = f"{match[0]} {_LEAP_YEAR}" if words.wording.gap else f"{_LEAP_YEAR}年{match[0]}"
+    try:
+        return f"--{parse_date(with_year):%m-%d}"
+    except ValueError:
+        return ""
