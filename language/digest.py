@@ -6,7 +6,6 @@ A term's cell holds its hash, and in the lowest two bits how often it recurs.
 
 import re
 import struct
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -18,11 +17,10 @@ from numpy.typing import NDArray
 
 from language.dates import periods
 from language.embeddings import Embedder
+from language.terms import REPEATS, term
 from language.tokens import HAN_RUN, WORDING, fold, stem, words
 
 FORMAT = 1
-REPEATS = 0b11
-TERM = 0xFFFFFFFF ^ REPEATS
 
 
 class Header(IntEnum):
@@ -37,7 +35,12 @@ class Header(IntEnum):
 
 
 CUES = [*WORDING[0]["cues"], "name"]
-_CUE_PATTERNS = [[re.compile(language["cues"][cue]) for cue in CUES[:-1]] for language in WORDING]
+# A text in ASCII is spared the patterns that it cannot match.
+_CUE_PATTERNS = [
+    (1 << bit, re.compile(pattern), pattern.isascii())
+    for language in WORDING
+    for bit, pattern in enumerate(language["cues"][cue] for cue in CUES[:-1])
+]
 _NAME = re.compile(r'[a-z] [A-Z][a-z]|["“《]')
 # Wording and dates are read from the opening only, which keeps a long write quick.
 OPENING = 1000
@@ -47,10 +50,6 @@ PASSAGE_BYTES = 280
 MOST_PASSAGES = 12
 _SENTENCE = re.compile(r"[^.!?\n。！？]{0,90}[^.!?\n。！？ ]{0,30}(?:[.!?\n。！？]{1,8}|.)?")
 _ABOUT_SELF = re.compile("|".join(language["cues"]["self"] for language in WORDING), re.IGNORECASE)
-
-
-def term(token: str) -> int:
-    return zlib.crc32(token.encode()) & TERM
 
 
 def pairs(folded: str, stems: Sequence[str]) -> list[str]:
@@ -64,9 +63,9 @@ def cues(text: str, folded: str) -> int:
     """How the text is worded: one bit for each of CUES."""
     opening = folded[:OPENING]
     found = bool(_NAME.search(text, 0, OPENING)) << CUES.index("name")
-    for patterns in _CUE_PATTERNS:
-        for bit, pattern in enumerate(patterns):
-            found |= bool(pattern.search(opening)) << bit
+    for flag, pattern, for_ascii in _CUE_PATTERNS:
+        if (for_ascii or not opening.isascii()) and pattern.search(opening):
+            found |= flag
     return found
 
 

@@ -22,6 +22,8 @@ _HAN = "\u3400-\u9fff\U00020000-\U000323af"
 HAN_RUN = re.compile(f"[{_HAN}]+")
 _RUN = re.compile(rf"([{_HAN}]+)|([^\W_{_HAN}]{{1,64}})")
 _LETTERS_OR_DIGITS = re.compile(r"\d{2,}|\D{2,}")
+# Few can spell "recommend" or "accommodate", and in so long a word the doubling tells nothing.
+_DOUBLED, LONG_STEM = re.compile(r"([a-z])(?=\1)"), 7
 _INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
 
 _simplifier = opencc.OpenCC("t2s")
@@ -53,7 +55,8 @@ def words(folded: str) -> list[str]:
 
 def stem(word: str) -> str:
     with _stemming:
-        return _stemmer.stemWord(FORMS.get(word, word))
+        root: str = _stemmer.stemWord(FORMS.get(word, word))
+    return _DOUBLED.sub("", root) if len(root) >= LONG_STEM and root.isalpha() else root
 
 
 def tokens(text: str) -> list[str]:

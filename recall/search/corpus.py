@@ -1,14 +1,16 @@
 """One person's entries, laid out as arrays with a row for each."""
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from language.digest import FORMAT, Header, term
-from language.tokens import tokens
-from recall.search.column import Column
+from language.digest import CUES, FORMAT, Header
+from language.terms import TERM
+from recall.search.column import Column, spans
 from recall.search.postings import Postings
+from recall.search.voices import voice
 
 # A session that falls silent for this long goes on as a new episode.
 EPISODE_GAP = 12 * 3600
@@ -26,24 +28,21 @@ class Entry(NamedTuple):
     vectors: bytes | None
 
 
-class Voice(NamedTuple):
-    is_user: bool
-    name: frozenset[int]  # the terms of the speaker's name
-
-
 class Corpus:
     """Row 0 is blank. It stands for "no neighbour", so that gathering neighbours needs no mask."""
 
     def __init__(self, size: int) -> None:
         self.size = size
         self.keys: list[Hashable] = [None]
-        self.voices = [Voice(False, frozenset())]
+        self.voices = [voice("", "")]
         self.episodes = 1
         self.total_length = 0
         self.postings = Postings()
         self.cells = Column(np.uint32)
         self.start = Column(np.intp, blank_rows=1)
         self.header = Column(np.int32, len(Header), blank_rows=1)
+        self.novelty = Column(np.float32, blank_rows=1)
+        self.substance = Column(np.float32, blank_rows=1)
         self.at = Column(np.float64, blank_rows=1)
         self.voice = Column(np.intp, blank_rows=1)
         self.episode = Column(np.intp, blank_rows=1)
@@ -55,7 +54,7 @@ class Corpus:
         self.passage_row = Column(np.intp, blank_rows=1)
         self.passage_sum = np.zeros(size, np.float32)
         self._rows: dict[Hashable, int] = {}
-        self._voice_numbers: dict[tuple[bool, str], int] = {}
+        self._voice_numbers: dict[tuple[str, str], int] = {}
         self._session_ends: dict[Hashable, tuple[int, int, float]] = {}
 
     def __len__(self) -> int:
@@ -65,6 +64,9 @@ class Corpus:
     def nbytes(self) -> int:
         arrays = sum(getattr(part, "nbytes", 0) for part in vars(self).values())
         return arrays + KEY_BYTES * (len(self) + len(self._session_ends))
+
+    def has_cue(self, cue: str, rows: NDArray[np.intp] | slice) -> NDArray[Any]:
+        return self.header.values[rows, Header.CUES] >> CUES.index(cue) & 1
 
     def add(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
@@ -92,8 +94,9 @@ class Corpus:
                 self._session_ends[session] = row, episode, at
             befores.append(before)
             episodes.append(episode)
-            voice = role in ("user", "memory"), speaker
-            voices.append(self._voice_numbers.get(voice) or self._new_voice(*voice))
+            voices.append(
+                self._voice_numbers.get((role, speaker)) or self._new_voice(role, speaker)
+            )
         self.at.extend([entry.at for entry in entries])
         self.voice.extend(voices)
         self.episode.extend(episodes)
@@ -103,9 +106,9 @@ class Corpus:
         self.after.values[0] = 0
         self.first_passage.extend(np.zeros(len(entries)))
 
-    def _new_voice(self, is_user: bool, speaker: str) -> int:
-        number = self._voice_numbers[is_user, speaker] = len(self.voices)
-        self.voices.append(Voice(is_user, frozenset(map(term, tokens(speaker)))))
+    def _new_voice(self, role: str, speaker: str) -> int:
+        number = self._voice_numbers[role, speaker] = len(self.voices)
+        self.voices.append(voice(role, speaker))
         return number
 
     def _add_digests(self, digests: list[bytes], first: int) -> None:
@@ -117,11 +120,29 @@ class Corpus:
         is_term = np.ones(len(cells), bool)
         is_term[header_cells] = False
         rows = np.arange(first, first + len(digests)).repeat(lengths - len(Header))
+        word_counts = headers[:, Header.WORDS].astype(np.intp)
+        words = cells[spans(starts + len(Header), word_counts)] & TERM
+        novelty = np.log1p(self._count_new(words, word_counts)) / 3
         self.postings.add(cells[is_term], rows)
         self.header.extend(headers)
         self.total_length += int(headers[:, Header.LENGTH].sum())
         self.start.extend(starts + len(Header) + len(self.cells.values))
         self.cells.extend(cells)
+        self.novelty.extend(novelty)
+        # What a row is worth to any query, roughly: small talk is short, stale and impersonal.
+        fullness = np.log1p(np.minimum(word_counts, 15))
+        personal = self.has_cue("self", slice(first, None))
+        self.substance.extend(0.08 * fullness + 0.2 * novelty + 0.15 * personal)
+
+    def _count_new(self, words: NDArray[np.uint32], counts: NDArray[np.intp]) -> NDArray[np.intp]:
+        """How many words of each added row no earlier row holds."""
+        owners = np.arange(len(counts), dtype=np.uint64).repeat(counts)
+        said = np.sort(words.astype(np.uint64) << 32 | owners)
+        is_first = np.ones(len(said), bool)
+        is_first[1:] = said[1:] >> 32 != said[:-1] >> 32
+        firsts = said[is_first]
+        new = firsts[self.postings.holders(firsts >> 32) == 0]
+        return np.bincount(new.astype(np.uint32), minlength=len(counts))
 
     def _add_vectors(self, vectors: dict[int, bytes]) -> None:
         rows = np.fromiter(vectors, np.intp)

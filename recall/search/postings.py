@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from language.digest import REPEATS
+from language.terms import REPEATS
 from recall.search.column import spans
 
 # A run is merged into the one before it unless that one is this many times as long.
 GROWTH = 8
+_ONE_TERM = (REPEATS + 1) << 32
 
 
 class Matches(NamedTuple):
@@ -18,6 +19,7 @@ class Matches(NamedTuple):
     terms: NDArray[np.intp]  # positions among the terms asked for
     rows: NDArray[np.intp]
     counts: NDArray[Any]
+    holders: NDArray[np.intp]  # for each term asked for, how many rows hold it
 
 
 class Postings:
@@ -37,17 +39,22 @@ class Postings:
         run.sort()
         self._runs.append(run)
 
+    def holders(self, terms: NDArray[Any]) -> NDArray[np.intp]:
+        lowest = terms.astype("<u8") << 32
+        counts = np.zeros(len(terms), np.intp)
+        for run in self._runs:
+            counts += run.searchsorted(lowest + _ONE_TERM) - run.searchsorted(lowest)
+        return counts
+
     def find(self, terms: NDArray[Any]) -> Matches:
         lowest = terms.astype("<u8") << 32
-        highest = lowest | (REPEATS << 32 | 0xFFFFFFFF)
         positions = np.arange(len(terms))
         which, found = [], []
         for run in self._runs:
             starts = run.searchsorted(lowest)
-            lengths = run.searchsorted(highest) - starts
+            lengths = run.searchsorted(lowest + _ONE_TERM) - starts
             which.append(positions.repeat(lengths))
             found.append(run[spans(starts, lengths)])
-        halves = np.concatenate(found).view("<u4")
-        return Matches(
-            np.concatenate(which), halves[::2].astype(np.intp), (halves[1::2] & REPEATS) + 1
-        )
+        asked, halves = np.concatenate(which), np.concatenate(found).view("<u4")
+        rows, counts = halves[::2].astype(np.intp), (halves[1::2] & REPEATS) + 1
+        return Matches(asked, rows, counts, np.bincount(asked, minlength=len(terms)))

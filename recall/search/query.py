@@ -1,5 +1,6 @@
 """A query, and what is read from its text."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,13 +9,16 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from language.dates import Period, periods
-from language.digest import CUES, cues, pairs, term
-from language.tokens import fold, stem, words
-from recall.search.corpus import Voice
+from language.digest import CUES, cues, pairs
+from language.tokens import fold, stem, tokens, words
+from recall.search.voices import Voice, addressed
 
 # Of a long query only the two ends are read, which is where people put what they want.
 END_CHARACTERS = 500
 MOST_PERIODS = 4
+# How much the words around the request count, against the request's own.
+ASIDE = 0.3
+_SENTENCE = re.compile(r".+?(?:[.!?:]\s|[。！？：\n]|$)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -27,38 +31,40 @@ class Query:
 
 
 class Reading(NamedTuple):
-    words: list[int]
-    pairs: list[int]
+    words: dict[str, float]  # each token, and its emphasis
+    pairs: dict[str, float]
+    spellings: dict[str, str]  # each token as it was typed
     cues: frozenset[str]
     periods: list[Period]
-    names: list[int]  # the terms that name a speaker
-    voices: list[bool]  # for each voice, whether the query is about what it said
+    names: list[str]  # the tokens that name a speaker
+    voices: list[float]  # for each voice, how far the query is about what it said
 
 
 def read(query: Query, voices: Sequence[Voice]) -> Reading:
-    text = query.text
+    text = query.text.strip()
     if len(text) > 2 * END_CHARACTERS:
         text = f"{text[:END_CHARACTERS]}\n{text[-END_CHARACTERS:]}"
-    folded = fold(text)
-    stems = [stem(word) for word in words(folded)]
-    aliases = [stem(word) for word in words(fold(" ".join(query.aliases)[:END_CHARACTERS]))]
-    terms = dict.fromkeys(map(term, stems + aliases))
-    bits = cues(text, folded)
-    worded = frozenset(cue for bit, cue in enumerate(CUES) if bits >> bit & 1)
+    spellings, emphasis, pair_emphasis = {}, {}, {}
+    *asides, request = _request_last(text)
+    for part, weight in (" ".join(asides), ASIDE), (request, 1.0):
+        folded = fold(part)
+        typed = words(folded)
+        stems = [stem(word) for word in typed]
+        spellings.update(zip(stems, typed, strict=True))
+        emphasis.update(dict.fromkeys(stems, weight))
+        pair_emphasis.update(dict.fromkeys(pairs(folded, stems), weight))
+    emphasis.update(dict.fromkeys(tokens(" ".join(query.aliases)[:END_CHARACTERS]), 1.0))
 
-    names = [key for key in terms if any(key in voice.name for voice in voices)]
-    if names:
-        meant = [not voice.name.isdisjoint(names) for voice in voices]
-    elif "asks_assistant" in worded:
-        meant = [not voice.is_user for voice in voices]
-    else:
-        meant = [voice.is_user and "asks_user" in worded for voice in voices]
-    return Reading(
-        # A speaker's name says whose words are wanted. Inside a text it is mostly a greeting.
-        words=[key for key in terms if key not in names] or names,
-        pairs=list(dict.fromkeys(map(term, pairs(folded, stems)))),
-        cues=worded,
-        periods=periods(text, query.now)[:MOST_PERIODS],
-        names=names,
-        voices=meant,
-    )
+    bits = cues(text, fold(text))
+    worded = frozenset(cue for bit, cue in enumerate(CUES) if bits >> bit & 1)
+    names, meant = addressed(text, worded, voices)
+    # A speaker's name says whose words are wanted. Inside a message it is mostly a greeting.
+    subject = {token: weight for token, weight in emphasis.items() if token not in names}
+    dates = periods(text, query.now)[-MOST_PERIODS:]
+    return Reading(subject or emphasis, pair_emphasis, spellings, worded, dates, names, meant)
+
+
+def _request_last(text: str) -> list[str]:
+    """The sentences, ending with the last question if there is one."""
+    sentences = _SENTENCE.findall(text) or [""]
+    return sorted(sentences, key=lambda sentence: "?" in sentence or "？" in sentence)

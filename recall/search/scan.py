@@ -6,25 +6,27 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
-from language.digest import CUES, Header, quantized
+from language.digest import Header, quantized
+from language.terms import TERM, slips, term
 from recall.search.corpus import Corpus
 from recall.search.query import Query, read
 
 Floats = NDArray[np.floating[Any]]
 Rows = NDArray[np.intp]
 
-# The words that a row matches are kept as the bits of one integer.
-MOST_WORDS = 32
 DAY = 86400
 BM25_K, BM25_B = 1.2, 0.6
+# The words that a row matches are kept as the bits of one integer.
+MOST_WORDS = 32
+# A word that no row holds may be misspelt, in the query or in the rows.
+MOST_RESPELT, SHORTEST_RESPELT, RESPELT_WEIGHT = 3, 5, 0.7
+# The second hop follows this many words of the lead: the row that matches best.
+LEAD_WORDS = 32
+NAME_SAMPLE = 48
 
 
 def cosines(left: NDArray[Any], right: NDArray[Any]) -> Floats:
     return 1 - np.asarray(simsimd.cdist(left, right, "cosine", out_dtype="float32"))
-
-
-def rarity(holders: NDArray[Any], rows: int) -> Floats:
-    return np.log((rows + 1) / (holders + 0.5))
 
 
 class Scan:
@@ -36,85 +38,127 @@ class Scan:
         self._match_words()
         self._match_pairs()
         self._match_meaning()
+        self._match_dates()
+        self._choose_lead()
+        self._hop()
+
+    def _rarity(self, holders: NDArray[Any]) -> Floats:
+        return np.log((self.size + 1) / (holders + 0.5))
 
     def _match_words(self) -> None:
         corpus = self.corpus
-        terms = np.array(self.reading.words, np.uint32)
-        found = corpus.postings.find(terms)
-        holders = np.bincount(found.terms, minlength=len(terms))
-        if len(terms) > MOST_WORDS:
-            kept = np.where(holders, holders, self.size).argsort(kind="stable")[:MOST_WORDS]
-            terms, holders = terms[kept], holders[kept]
-            found = corpus.postings.find(terms)
-        weights = rarity(holders, self.size)
-        weights /= weights.sum() or 1
+        self.terms, emphasis = self._query_terms()
+        self.found = found = corpus.postings.find(self.terms)
+        self.weights = emphasis * self._rarity(found.holders)
+        self.weights /= self.weights.sum() or 1
         lengths = corpus.header.values[found.rows, Header.LENGTH]
         usual_length = max(1, corpus.total_length / len(corpus))
         damping = lengths * (BM25_K * BM25_B / usual_length) + BM25_K * (1 - BM25_B)
-        gains = weights[found.terms] * (BM25_K + 1) * found.counts / (found.counts + damping)
-
-        self.terms, self.found, self.holders, self.weights = terms, found, holders, weights
+        gains = (self.weights * (BM25_K + 1))[found.terms] * found.counts / (found.counts + damping)
         self.bm25 = np.bincount(found.rows, gains, self.size)
         self.matched = np.bincount(found.rows, 1 << found.terms, self.size).astype("<u4")
 
+    def _query_terms(self) -> tuple[NDArray[Any], Floats]:
+        postings, reading = self.corpus.postings, self.reading
+        terms = np.fromiter(map(term, reading.words), np.uint32)
+        emphasis = np.fromiter(reading.words.values(), float)
+        holders = postings.holders(terms)
+        unknown = [
+            (position, token)
+            for position, (token, held) in enumerate(zip(reading.words, holders, strict=True))
+            if not held
+            and len(reading.spellings.get(token, "")) >= SHORTEST_RESPELT
+            and token.isalpha()
+        ]
+        for position, token in unknown[-MOST_RESPELT:]:
+            near = slips(token)
+            near_holders = postings.holders(near)
+            if near_holders[likeliest := near_holders.argmax()]:
+                terms[position], holders[position] = near[likeliest], near_holders[likeliest]
+                emphasis[position] *= RESPELT_WEIGHT
+        if len(terms) <= MOST_WORDS:
+            return terms, emphasis
+        kept = (emphasis * self._rarity(holders) * (holders > 0)).argsort()[-MOST_WORDS:]
+        return terms[kept], emphasis[kept]
+
     def _match_pairs(self) -> None:
-        terms = np.array(self.reading.pairs, np.uint32)
-        found = self.corpus.postings.find(terms)
-        weights = rarity(np.bincount(found.terms, minlength=len(terms)), self.size)
-        self.pairs = np.bincount(found.rows, weights[found.terms], self.size) / (weights.sum() or 1)
+        pairs = self.reading.pairs
+        found = self.corpus.postings.find(np.fromiter(map(term, pairs), np.uint32))
+        weights = np.fromiter(pairs.values(), float) * self._rarity(found.holders)
+        weights /= weights.sum() or 1
+        self.pairs = np.bincount(found.rows, weights[found.terms], self.size)
 
     def _match_meaning(self) -> None:
-        corpus = self.corpus
-        embedded = corpus.first_passage.values > 0
-        if self.query.vector is None:
-            embedded[:] = False
+        corpus, vector = self.corpus, self.query.vector
         # Without a vector, a row gets the cosine that is usual for how well its words match.
-        self.cosine = np.where(embedded, -1, 0.15 + 0.6 * np.sqrt(self.bm25)).astype(np.float32)
-        if self.query.vector is not None:
-            similar = cosines(quantized(self.query.vector[None]), corpus.passages.values)[0]
-            np.maximum.at(self.cosine, corpus.passage_row.values, similar)
+        self.cosine = 0.15 + 0.6 * np.sqrt(self.bm25.clip(max=1), dtype=np.float32)
+        if vector is not None:
+            similar = cosines(quantized(self._without_names(vector)[None]), corpus.passages.values)
+            self.cosine[corpus.first_passage.values > 0] = -1
+            np.maximum.at(self.cosine, corpus.passage_row.values, similar[0])
         self.cosine[0] = 0
 
-    def days_off(self, rows: Rows | slice) -> Floats:
-        """How many days each row was said before (-) or after (+) the nearest period asked for."""
-        at = self.corpus.at.values[rows]
-        nearest = np.full(len(at), np.inf)
-        for period in self.reading.periods:
-            off = (at - at.clip(period.start.timestamp(), period.end.timestamp())) / DAY
-            nearest = np.where(abs(off) < abs(nearest), off, nearest)
-        return nearest
+    def _without_names(self, vector: Floats) -> Floats:
+        """A name draws the vector toward every "Hi Ada!". Those rows show which way that is."""
+        corpus, names = self.corpus, self.reading.names
+        if not names or names[0] in self.reading.words:
+            return vector
+        rows = corpus.postings.find(np.fromiter(map(term, names), np.uint32)).rows
+        passages = corpus.first_passage.values[rows[:: 1 + len(rows) // NAME_SAMPLE]]
+        if (count := np.count_nonzero(passages)) < NAME_SAMPLE // 4:
+            return vector
+        way = corpus.passages.values[passages].sum(axis=0, dtype=np.float32) / count
+        way -= corpus.passage_sum / (len(corpus.passages.values) - 1)
+        return vector - way * (vector @ way / (way @ way + 1))
 
-    def mentions_period(self, rows: Rows | slice) -> NDArray[np.bool_]:
-        header = self.corpus.header.values
-        starts, ends = header[rows, Header.FROM], header[rows, Header.UNTIL]
-        overlaps = np.zeros(len(starts), bool)
+    def _match_dates(self) -> None:
+        """How many days before (-) or after a period each row was said, and if it names one."""
+        self.days_off = np.full(self.size, np.inf)
+        self.names_period = np.zeros(self.size, bool)
+        at, header = self.corpus.at.values, self.corpus.header.values
         for period in self.reading.periods:
-            start, end = period.start.timestamp() / 3600, period.end.timestamp() / 3600
+            start, end = period.start.timestamp(), period.end.timestamp()
+            off = (at - at.clip(start, end - 1)) / DAY
+            self.days_off = np.where(abs(off) < abs(self.days_off), off, self.days_off)
+            starts, ends = header[:, Header.FROM] * 3600.0, header[:, Header.UNTIL] * 3600.0
             # "Last year" overlaps every day of that year, and tells nothing of any.
-            overlaps |= (starts < end) & (ends > start) & (ends - starts < 10 * (end - start))
-        return overlaps
+            specific = ends - starts < 10 * (end - start)
+            self.names_period |= (starts < end) & (ends > start) & specific
+
+    def _choose_lead(self) -> None:
+        corpus, reading = self.corpus, self.reading
+        self.match = self.bm25 * (0.6 / max(self.bm25.max(), 0.2)) + 1.5 * self.cosine
+        self.match += self.pairs * (0.3 / max(self.pairs.max(), 0.3))
+        self.prior = np.zeros(self.size)
+        if any(reading.voices):
+            self.prior += (0.4 * np.array(reading.voices))[corpus.voice.values]
+        if reading.periods:
+            self.prior += 0.8 * np.maximum(5 / (5 + abs(self.days_off)), self.names_period)
+        self.prior[0] = -np.inf
+        if self.query.until is not None:
+            self.prior[corpus.at.values > self.query.until] = -np.inf
+        self.lead = int((self.match + self.prior).argmax())
+
+    def _hop(self) -> None:
+        """The rare words that each row shares with the lead, beyond those of the query."""
+        corpus = self.corpus
+        start, count = corpus.start.values[self.lead], corpus.header.values[self.lead, Header.WORDS]
+        terms = corpus.cells.values[start : start + min(count, LEAD_WORDS)] & TERM
+        found = corpus.postings.find(terms)
+        weights = (self._rarity(found.holders) / np.log(self.size + 1)) ** 2
+        weights *= (terms[:, None] != self.terms).all(axis=1)
+        shared = np.bincount(found.rows, weights[found.terms], self.size)
+        shared[self.lead] = 0
+        self.hop = shared / (shared + 1)
 
     def candidates(self, count: int) -> Rows:
-        """The rows that deserve a closer look, best first."""
-        corpus, reading = self.corpus, self.reading
-        own = 0.6 * self.bm25 / max(self.bm25.max(), 0.3) + 0.3 * self.pairs + 1.5 * self.cosine
-        rough = own + 0.35 * own[corpus.before.values] + 0.15 * own[corpus.after.values]
-        rough += (corpus.before.values == 0) * (0.25 * own)
-        rough += 0.12 * np.log1p(np.minimum(corpus.header.values[:, Header.LENGTH], 15))
-        worded = corpus.header.values[:, Header.CUES]
-        rough += 0.15 * (worded >> CUES.index("self") & 1)
-        if "asks_advice" in reading.cues:
-            rough += 0.4 * (worded >> CUES.index("taste") & 1)
-        if any(reading.voices):
-            rough += (0.4 * np.array(reading.voices))[corpus.voice.values]
-        if reading.periods:
-            everything = slice(None)
-            rough += 0.8 * np.maximum(
-                1 / (1 + abs(self.days_off(everything)) / 5), self.mentions_period(everything)
-            )
-        rough[0] = -np.inf
-        if self.query.until is not None:
-            rough[corpus.at.values > self.query.until] = -np.inf
-        best = rough.argpartition(max(0, self.size - count))[-count:]
-        best = best[np.lexsort((best, rough[best]))[::-1]]
-        return best[np.isfinite(rough[best])]
+        """The rows that deserve a closer look. The weights need only keep the right ones in."""
+        corpus, match = self.corpus, self.match
+        before = np.where(corpus.before.values > 0, match[corpus.before.values], 0.7 * match)
+        rough = match + 0.35 * before + 0.15 * match[corpus.after.values] + self.prior
+        rough += corpus.substance.values + 0.6 * self.hop
+        rough += 0.2 * (corpus.episode.values == corpus.episode.values[self.lead])
+        if "asks_advice" in self.reading.cues:
+            rough += 0.5 * corpus.has_cue("taste", slice(None))
+        rows = rough.argpartition(max(0, self.size - count))[-count:]
+        return rows[rough[rows] > -np.inf]

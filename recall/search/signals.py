@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from language.digest import CUES, TERM, Header
-from recall.search.column import spans
-from recall.search.scan import MOST_WORDS, Floats, Rows, Scan, cosines, rarity
+from language.digest import CUES, Header, quantized
+from recall.search.scan import MOST_WORDS, Floats, Rows, Scan, cosines
 
 Signals = Iterator[tuple[str, Any]]
 
 REACH = 4  # neighbours on each side
-LEADS = 3  # the best candidates, through which the second hop goes
-MESSAGE_CUES = ["self", "other", "taste", "denial", "past", "plan", "time", "number", "question", "ends_asking", "name"]
+USUAL_COMMONPLACE = 0.5
+MESSAGE_CUES = [cue for cue in CUES if not cue.startswith("asks_")]
 _CUE_BITS = np.array([CUES.index(cue) for cue in MESSAGE_CUES])[:, None]
 
 
@@ -35,6 +34,7 @@ class Candidates:
         changes[REACH + 1 :] = differs[REACH:].cumsum(axis=0)
         changes[:REACH] = -differs[:REACH][::-1].cumsum(axis=0)[::-1]
         self.turn, self.prompt, self.reply = changes == 0, changes == -1, changes == 1
+        self.asking = corpus.has_cue("question", around) > 0
         self.header = corpus.header.values[rows]
 
     def signals(self) -> dict[str, Any]:
@@ -54,18 +54,18 @@ class Candidates:
 
         matched = scan.matched[self.around]
         own, either = matched[REACH], np.bitwise_or.reduce
-        asked = self.corpus.header.values[self.around, Header.CUES] >> CUES.index("question") & 1
         sets = {
             "cover": own,
             "cover_before": matched[REACH - 1] & ~own,
             "cover_after": matched[REACH + 1] & ~own,
             "cover_turn": either(matched * self.turn) & ~own,
             "cover_prompt": either(matched * self.prompt) & ~own,
-            "cover_asked": either(matched * (self.prompt & (asked > 0))),
+            "cover_asked": either(matched * (self.prompt & self.asking)),
             "cover_reply": either(matched * self.reply),
             "cover_near": either(matched[REACH - 2 : REACH + 3]),
             "cover_earlier": either(matched[:REACH]),
             "cover_window": either(matched),
+            "cover_beyond_lead": own & ~scan.matched[scan.lead],
             "cover_first": own & ~either(matched[:REACH]),
         }
         bits = np.unpackbits(np.array([*sets.values()], "<u4").view(np.uint8), bitorder="little")
@@ -108,33 +108,25 @@ class Candidates:
         )
 
     def _hop(self) -> Signals:
-        """Likeness to the best candidates, which finds what they refer to."""
+        """Likeness to the lead, which finds what it refers to."""
         scan, corpus, rows = self.scan, self.corpus, self.rows
-        passages = corpus.passages.values[corpus.first_passage.values[rows]]
-        alike = cosines(passages[:LEADS], passages)
-        np.fill_diagonal(alike, 0)
-        yield "hop_meaning", alike.max(axis=0)
-        yield "hop_meaning_mean", alike.sum(axis=0) / LEADS
-        usual = corpus.passage_sum[None].astype(np.float32)
-        yield "commonplace", cosines(usual, passages.astype(np.float32))[0]
-
-        counts = np.minimum(self.header[:2, Header.WORDS], 24).astype(np.intp)
-        terms = corpus.cells.values[spans(corpus.start.values[rows[:2]], counts)] & TERM
-        found = corpus.postings.find(terms)
-        weights = rarity(np.bincount(found.terms, minlength=len(terms)), scan.size) ** 2
-        weights *= (terms[:, None] != scan.terms).all(axis=1)
-        leads = rows[:2].repeat(counts)
-        gains = weights[found.terms] * (found.rows != leads[found.terms])
-        shared = np.bincount(found.rows, gains, scan.size)[rows] / np.log(scan.size + 1) ** 2
-        yield "hop_words", shared / (shared + 1)
+        firsts = corpus.first_passage.values[rows]
+        passages, embedded = corpus.passages.values[firsts], firsts > 0
+        lead = corpus.passages.values[corpus.first_passage.values[scan.lead]]
+        like_lead, like_all = cosines(np.array([lead, quantized(corpus.passage_sum)]), passages)
+        # Two blank vectors, of rows not embedded yet, would count as identical.
+        yield "hop_meaning", like_lead * ((rows != scan.lead) & embedded)
+        yield "hop_words", scan.hop[rows]
+        yield "hop_episode", corpus.episode.values[rows] == corpus.episode.values[scan.lead]
+        yield "commonplace", np.where(embedded, like_all, USUAL_COMMONPLACE)
 
     def _dates(self) -> Signals:
         scan = self.scan
-        off = scan.days_off(self.rows)
+        off = scan.days_off[self.rows]
         yield "said_then", off == 0
         yield "said_soon_after", (off >= 0) / (1 + abs(off) / 5)
         yield "said_near", 1 / (1 + abs(off) / 15)
-        yield "mentions_then", scan.mentions_period(self.rows)
+        yield "mentions_then", scan.names_period[self.rows]
 
     def _wording(self) -> Signals:
         reading, corpus = self.scan.reading, self.corpus
@@ -152,16 +144,14 @@ class Candidates:
         yield "time_for_when", cues["time"] * when
         yield "taste_for_advice", cues["taste"] * cues["self"] * advice
         yield "speaker_meant", meant
-        yield "speaker_other", ~meant & pointed
+        yield "speaker_other", (meant == 0) & pointed
         yield "assistant", ~is_user & (not pointed)
         lengths = self.header[:, Header.LENGTH]
         yield "length", np.log1p(np.minimum(lengths, 60)) / 4
         yield "brief", 1 / (1 + lengths)
         yield "opens_episode", self.around[REACH - 3] == 0
-        yield (
-            "answers",
-            corpus.header.values[self.around[REACH - 1], Header.CUES] >> CUES.index("question") & 1,
-        )
+        yield "answers", self.asking[REACH - 1]
+        yield "novelty", corpus.novelty.values[self.rows]
 
 
 def table(signals: dict[str, Any], count: int) -> Floats:

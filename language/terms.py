@@ -1,0 +1,27 @@
+"""Tokens as numbers. The hash is linear in a token's bytes, so its misspellings are quick to list."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+PRIME = 1_000_000_007
+# The lowest two bits of a term are left free, for a count of its repeats.
+REPEATS = 0b11
+TERM = 0xFFFFFFFF ^ REPEATS
+
+_LETTERS = np.arange(ord("a"), ord("z") + 1)
+
+
+def term(token: str) -> int:
+    return int.from_bytes(token.encode()) % PRIME << 2
+
+
+def slips(token: str) -> NDArray[np.int64]:
+    """The terms of a token with one letter, not its first, added, dropped, changed or swapped."""
+    cuts = [(token[:at], token[at:]) for at in range(1, len(token) + 1)]
+    shorter = [term(head + tail[1:]) for head, tail in cuts[:-1]]
+    swapped = [term(head + tail[1] + tail[0] + tail[2:]) for head, tail in cuts[:-2]]
+    gaps = cuts + [(head, tail[1:]) for head, tail in cuts[:-1]]
+    blank = np.array([term(f"{head}\0{tail}") >> 2 for head, tail in gaps])
+    place = np.array([pow(256, len(tail.encode()), PRIME) for _, tail in gaps])
+    filled = (blank[:, None] + place[:, None] * _LETTERS) % PRIME << 2
+    return np.concatenate([filled.ravel(), shorter + swapped])

@@ -1,0 +1,67 @@
+"""Who speaks in a history, and whose words a query asks for."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from language.tokens import HAN_RUN, STOP_WORDS, fold, tokens
+
+_WORD = re.compile(r"[^\W\d_]+")
+_CAPITALISED = re.compile(r"(?<=[\w,] )[^\W\d_a-z][^\W\d_]+|^[^\W\d_a-z][^\W\d_]+(?=['’]s)")
+SHORTEST_NICKNAME = 3
+
+
+class Voice(NamedTuple):
+    is_user: bool
+    name: str  # folded, its words parted by single spaces
+
+
+def voice(role: str, speaker: str) -> Voice:
+    # A tool is named for its subject ("weather"), so a query with that word is not addressing it.
+    return Voice(role in ("user", "memory"), "" if role == "tool" else _spaced(speaker))
+
+
+def _spaced(text: str) -> str:
+    return " ".join(_WORD.findall(fold(text)))
+
+
+def addressed(
+    text: str, cues: frozenset[str], voices: Sequence[Voice]
+) -> tuple[list[str], list[float]]:
+    """The query's tokens that name a speaker, and from 0 to 1 how far it is about each voice."""
+    mentions = _mentions(text, {voice.name for voice in voices if voice.name})
+    if mentions:
+        # Of two people, the one named first is usually the one who spoke.
+        first = min(mentions, key=mentions.__getitem__)
+        # In "Ava, where do I live?" the answer is not Ava's.
+        asker = 0.5 * ("self" in cues)
+        meant = [
+            1.0 if name == first else 0.5 if name in mentions else asker * is_user
+            for is_user, name in voices
+        ]
+        return tokens(" ".join(written for _, written in mentions.values())), meant
+    if "asks_assistant" in cues:
+        return [], [float(not voice.is_user) for voice in voices]
+    return [], [float(voice.is_user and "asks_user" in cues) for voice in voices]
+
+
+def _mentions(text: str, names: set[str]) -> dict[str, tuple[int, str]]:
+    """Where and how the text writes each name: in full, or capitalised in part or cut short."""
+    if not names:
+        return {}
+    spaced = f" {_spaced(text)} "
+    proper = [fold(word) for word in _CAPITALISED.findall(text)]
+    found = {}
+    for name in names:
+        forms = [
+            word
+            for word in proper
+            for part in name.split()
+            if word == part or (len(word) >= SHORTEST_NICKNAME and part.startswith(word))
+        ]
+        in_full = name in spaced if HAN_RUN.search(f"{name}{spaced}") else f" {name} " in spaced
+        if in_full and name not in STOP_WORDS:
+            forms.append(name)
+        if forms:
+            found[name] = spaced.find(forms[-1]), " ".join(forms)
+    return found
