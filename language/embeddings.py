@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,7 @@ DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BATCH_TOKENS = 256
 # No token is longer, so text beyond this many characters a token would be truncated anyway.
 LONGEST_TOKEN = 16
+PIECES_FILE = "sentencepiece.bpe.model"
 ENDPOINT_BATCH = 128
 ENDPOINT_CHARACTERS = 2000
 ENDPOINT_SECONDS = 20
@@ -40,18 +41,17 @@ class LocalEmbedder:
 
     def __init__(self, name: str, folder: Path) -> None:
         import ctranslate2
-        from tokenizers import Tokenizer
 
         settings = json.loads((folder / "embedder.json").read_bytes())
         self.name = name
         self.size: int = settings["size"]
         self._mean_pooling = settings["pooling"] == "mean"
         self._characters = settings["max_tokens"] * LONGEST_TOKEN
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+        self._ids = _tokenizer(folder, settings["max_tokens"])
         self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        ids = [self._tokenizer.encode(text[: self._characters]).ids for text in texts]
+        ids = [self._ids(text[: self._characters]) for text in texts]
         pooled = np.empty((len(texts), self.size), np.float32)
         for batch in _batches_by_length(ids):
             output = self._encoder.forward_batch([ids[row] for row in batch])
@@ -94,6 +94,26 @@ class EndpointEmbedder:
 
 def unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.float32(1e-12))
+
+
+def _tokenizer(folder: Path, max_tokens: int) -> Callable[[str], list[int]]:
+    if (folder / PIECES_FILE).exists():
+        # The same ids as tokenizer.json gives, in a quarter of its 300 MB.
+        from sentencepiece import SentencePieceProcessor
+
+        pieces = SentencePieceProcessor(model_file=str(folder / PIECES_FILE))
+        # XLM-R's numbering: 0 starts, 2 ends, 3 is unknown, and every piece moves up by one.
+        return lambda text: [
+            0,
+            *(n + 1 if n else 3 for n in pieces.encode(text)[: max_tokens - 2]),
+            2,
+        ]
+
+    from tokenizers import Tokenizer, Truncation
+
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+    truncation = Truncation(max_length=max_tokens)
+    return lambda text: tokenizer.encode(text, padding=None, truncation=truncation).ids
 
 
 def _batches_by_length(ids: Sequence[list[int]]) -> Iterator[list[int]]:

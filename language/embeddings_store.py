@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from language.embeddings import EmbeddingError
+from language.embeddings import PIECES_FILE, EmbeddingError
 
 MODEL_FILES = [
     "config.json",
@@ -50,7 +50,7 @@ def _download(model: str) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(str(snapshot_download(model, allow_patterns=MODEL_FILES)))
+        return Path(str(snapshot_download(model, allow_patterns=[*MODEL_FILES, PIECES_FILE])))
     except Exception as error:
         raise EmbeddingError(
             f"The embedding model {model} is not a folder, and could not be downloaded: {error}"
@@ -58,8 +58,6 @@ def _download(model: str) -> Path:
 
 
 def _convert(source: Path, target: Path) -> None:
-    from tokenizers import Tokenizer, Truncation
-
     if missing := [name for name in MODEL_FILES if not (source / name).exists()]:
         raise EmbeddingError(f"The embedding model in {source} lacks {', '.join(missing)}.")
     config = json.loads((source / "config.json").read_bytes())
@@ -77,10 +75,8 @@ def _convert(source: Path, target: Path) -> None:
     spec.optimize(quantization="int8")
     spec.save(str(target))
 
-    tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
-    tokenizer.padding = None
-    tokenizer.truncation = Truncation(max_length=max_tokens)
-    tokenizer.save(str(target / "tokenizer.json"))
+    tokenizer = PIECES_FILE if (source / PIECES_FILE).exists() else "tokenizer.json"
+    shutil.copyfile(source / tokenizer, target / tokenizer)
 
     settings = {
         "size": config["hidden_size"],

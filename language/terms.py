@@ -1,4 +1,4 @@
-"""Tokens as numbers. The hash is linear in a token's bytes, so its misspellings are quick to list."""
+"""Tokens as numbers. The hash is linear in the bytes, so misspellings are quick to list."""
 
 import numpy as np
 from numpy.typing import NDArray
