@@ -16,7 +16,8 @@ _SENTENCE_END = re.compile(
 _PAUSE = re.compile(r"(?<!\d)[,，]|[,，](?!\d)|[;；—–~～()（）]|(?<=\s)-(?=\s)")
 _PHONE_BRACKETS = re.compile(r"\(\d{1,4}\)")
 _NOT_THEIR_WORDS = re.compile(
-    r"(?s:```.*?(?:```|\Z))|`[^`\n]{1,500}`|^[ \t]*(?:>|#|//).*|^.*[{}][,;]?[ \t]*$|^[ \t]*[\w.]+ ?(?:= |\(['\"]).*",
+    r"(?s:```.*?(?:```|\Z))|`[^`\n]{1,500}`|^[ \t]*(?:>|#|//).*"
+    r"|^.*[{}][,;]?[ \t]*$|^[ \t]*[\w.]+ ?(?:= |\(['\"]).*",
     re.MULTILINE,
 )
 _QUOTED = re.compile(
@@ -40,6 +41,8 @@ class Clause:
     negations: int = 0
     ended: bool = False
     hedged: bool = False
+    asked: bool = False
+    framed: bool = False  # a frame has read an allergy from it
     evidence: str = ""  # set when the clause was put together from a correction
 
     @property

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import pairwise
 
 from language.claims import allergies, lifetimes
 from language.claims.claim import KINDS, Claim
@@ -33,7 +34,9 @@ class Reading:
 def extract(text: str, at: datetime, embedder: Embedder) -> list[Claim]:
     """What one of the person's messages says about them. `at` is its time, in their zone."""
     reader = Reader(at, Values(embedder))
-    readings = [r for sentence in meant(sentences(text)) for r in _readings(sentence, reader)]
+    readings: list[Reading] = []
+    for before, sentence in pairwise([Meant(), *meant(sentences(text))]):
+        readings += _with_allergies(_readings(sentence, reader), sentence, before)
     asked = list(dict.fromkeys(r.clause.standing_alone() for r in readings if r.unsure))
     asked = asked[:MOST_CLASSIFIED]
     chances = dict(zip(asked, classify("clauses", asked, embedder), strict=True))
@@ -49,8 +52,10 @@ def extract(text: str, at: datetime, embedder: Embedder) -> list[Claim]:
 def describe(text: str, at: datetime, embedder: Embedder) -> Claim:
     """The one claim of a memory that was written directly, such as "Prefers window seats"."""
     words = plain(text[: LONGEST_UNFRAMED * 10])
-    start = words.span(named.end())[0] if (named := words.starts("the_person")) else 0
-    rest = text[start:]
+    rest = text
+    if named := words.starts("the_person"):
+        owner = "my" if named[0].endswith("'s") else ""
+        rest = (owner + text[words.span(0, named.end())[1] :]).strip()
     if parse(plain(rest[:LONGEST_UNFRAMED])).subject is None:
         rest = ("I " if words.wording.gap else "我") + rest
     claims = extract(rest, at, embedder) or extract(text, at, embedder)
@@ -72,22 +77,28 @@ def _readings(sentence: Meant, reader: Reader) -> list[Reading]:
         if readings and readings[-1].claims and _follows_up(readings[-1], clause):
             continue
         claims, weak = reader.read(clause)
+        clause.framed = any(claim.relation in allergies.RELATIONS for claim in claims)
         kept = [
             claim
             for claim in claims
-            if not allergies.is_doubtful_retraction(claim, [clause, *sentence.sincere[:20]])
+            if not allergies.is_doubtful_retraction(claim, clause, sentence)
             and not (sentence.sarcastic and claim.kind == "preference" and claim.positive)
         ]
         if kept:
             readings.append(Reading(clause, kept, weak))
         elif not claims and not sentence.sarcastic and _may_be_a_claim(clause):
             readings.append(Reading(clause, [], unsure=True))
-    if any(claim.relation in allergies.RELATIONS for r in readings for claim in r.claims):
-        return readings
-    if told := allergies.described(sentence.sincere):
-        readings = [r for r in readings if r.clause.said.typed() not in told[0].evidence]
-        readings.append(Reading(sentence.sincere[0], told))
     return readings
+
+
+def _with_allergies(readings: list[Reading], sentence: Meant, before: Meant) -> list[Reading]:
+    """An allergy told over several clauses replaces what those clauses gave on their own."""
+    told = allergies.described(sentence, before.spoken[-allergies.NEARBY :])[:MOST_CLAIMS]
+    if not told:
+        return readings
+    accounts = "\n".join(claim.evidence for claim in told)
+    kept = [r for r in readings if r.clause.framed or r.clause.said.typed() not in accounts]
+    return [*kept, Reading(sentence.spoken[0], told)]
 
 
 def _follows_up(reading: Reading, clause: Clause) -> bool:
@@ -102,7 +113,13 @@ def _follows_up(reading: Reading, clause: Clause) -> bool:
             for claim in reading.claims
         ]
         return True
-    likewise = words.equals("likewise")
+    if words.equals("outgrown") and last.relation in allergies.RELATIONS and len(reading.claims) == 1:
+        reading.claims = [
+            replace(claim, kind="fact", positive=False, text=evidence, evidence=evidence)
+            for claim in reading.claims
+        ]
+        return True
+    likewise = len(evidence) <= LONGEST_UNFRAMED and words.equals("likewise")
     if not likewise or not (span := group(likewise, "x")) or words.cut(*span).has("own_clause"):
         return False
     things = filter(None, map(entity, listed(words.cut(*span))))
@@ -115,6 +132,10 @@ def _may_be_a_claim(clause: Clause) -> bool:
     if not words.has("enough") or len(words.text) > LONGEST_UNFRAMED:
         return False
     if words.has("allergy_word") or words.starts("request") or words.has("leans_on_context"):
+        return False
+    if clause.borrowed and not clause.words.starts("verb", clause.predicate):
+        return False
+    if clause.words.starts("wish", clause.predicate):
         return False
     if clause.subject in (None, STRANGER):
         return bool(words.has("first_person")) and not words.starts("you")
@@ -133,6 +154,8 @@ def _judged(reading: Reading, chance: dict[str, float], at: datetime) -> list[Cl
     if kind != "constraint" and lifetimes.is_passing(words):
         kind = "temporary"
     claim = unframed(reading.clause, kind)
+    if kind in ("fact", "preference") and reading.clause.subject not in (None, STRANGER):
+        claim = _in_predicates_slot(claim, reading.clause)
     return [
         replace(
             claim,
@@ -141,6 +164,15 @@ def _judged(reading: Reading, chance: dict[str, float], at: datetime) -> list[Cl
             valid_until=lifetimes.ends(words, at),
         )
     ]
+
+
+def _in_predicates_slot(claim: Claim, clause: Clause) -> Claim:
+    """So that "I don't cycle to work any more" ends "I cycle to work"."""
+    if clause.negations > 1:
+        return claim
+    predicate = clause.words.cut(clause.predicate)
+    thing = predicate.wording["no_more"].sub("", predicate.text).strip()
+    return replace(claim, relation="does", entity=thing, positive=not clause.negations)
 
 
 def _categorised(claim: Claim) -> Claim:

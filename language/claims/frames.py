@@ -6,9 +6,9 @@ from datetime import datetime
 
 from language.claims import lifetimes
 from language.claims.claim import FIELDS, HEDGED, Claim
-from language.claims.clauses import PERSON, STRANGER, Clause, parse
+from language.claims.clauses import PERSON, STRANGER, Clause
 from language.claims.plain import Plain, plain
-from language.claims.things import entity, listed, trimmed
+from language.claims.things import entity, is_known, listed, trimmed
 from language.claims.values import Values
 from language.claims.wording import Frame, group
 
@@ -32,6 +32,7 @@ class Reader:
     def __init__(self, at: datetime, values: Values) -> None:
         self._at = at
         self._values = values
+        self._previous: Plain | None = None
         self._last_thing = ""  # what "it" stands for
 
     def read(self, clause: Clause) -> tuple[list[Claim], bool]:
@@ -39,9 +40,12 @@ class Reader:
         claims: list[Claim] = []
         weak = False
         for frame in clause.words.wording.frames:
-            at = clause.body if frame.whole else clause.predicate
-            match = frame.pattern.match(clause.words.text, at)
+            match = frame.match(
+                clause.words.text, clause.body, clause.predicate, copula=clause.copula
+            )
             if not match or not _applies(frame, clause, claims):
+                continue
+            if frame.following and not (self._previous and self._previous.has(frame.following)):
                 continue
             if found := self._claims(frame, clause, match):
                 claims += found
@@ -49,12 +53,14 @@ class Reader:
                 weak |= frame.weak or (subjectless and frame.needs == "subject")
                 if not frame.also:
                     break
+        self._previous = clause.words
         return claims, weak
 
     def _claims(self, frame: Frame, clause: Clause, match: re.Match[str]) -> list[Claim]:
         words = clause.words
         subject = _subject(frame, clause, match)
         negations = (0 if frame.whole else clause.negations) + bool(group(match, "no"))
+        negations *= not frame.regardless
         if subject == STRANGER or negations > 1 or (negations and frame.always):
             return []
         if frame.only_negated and not negations:
@@ -77,6 +83,13 @@ class Reader:
             claims = [replace(claim, entity=frame.entity or words.cut(clause.body).text)]
         elif frame.field:
             claims = self._field(frame, claim, words.cut(*span))
+        elif frame.choice:
+            of = group(match, "of")
+            thing = entity(words.cut(*of)) if of else frame.entity
+            value = entity(trimmed(words.cut(*span), qualified=True))
+            claims = [replace(claim, entity=thing, value=value)] if thing and value else []
+        elif frame.known and not is_known(frame.known, trimmed(words.cut(*span))):
+            claims = []
         else:
             claims = self._things(claim, clause, words.cut(*span))
         return [self._dated(frame, claim, words) for claim in claims]
@@ -93,10 +106,14 @@ class Reader:
         if trimmed(words).equals("pronoun") and self._last_thing:
             text = clause.standing_alone(trimmed(words).span(), self._last_thing)
             return [replace(claim, text=text, entity=entity(plain(self._last_thing)))]
-        items = listed(words)
-        # "I like tea in the morning and at night" is one thing, but no allergen may be left out.
-        if claim.kind != "constraint":
+        if claim.kind == "constraint" and claim.relation != "eats":
+            items = listed(words)  # however each is qualified, no allergen may be left out
+        elif claim.relation in ("owns", "plays", "speaks"):
             items = listed(trimmed(words))
+        elif trimmed(words, qualified=True).has("qualifier") and claim.kind != "constraint":
+            items = [trimmed(words, qualified=True)]  # "tea with milk and sugar" is one thing
+        else:
+            items = listed(words if claim.kind == "constraint" else trimmed(words), qualified=True)
         claims = []
         for item in items:
             thing = entity(item)
@@ -126,8 +143,13 @@ class Reader:
 
 
 def _applies(frame: Frame, clause: Clause, earlier: list[Claim]) -> bool:
-    if frame.needs == "copula" and not (clause.copula and clause.subject is not None):
+    if frame.choice and clause.negations:
         return False
+    if clause.subject is None and not frame.whole:
+        # "Living in London is expensive" is about nobody.
+        remark = frame.field and clause.words.cut(clause.predicate).has("remark")
+        if frame.needs == "copula" or (remark and frame.check == "place"):
+            return False
     if frame.after and not any(frame.after in (c.field, c.relation) for c in earlier):
         return False
     if frame.field and frame.check != "date" and clause.words.has("future"):
@@ -139,8 +161,11 @@ def _applies(frame: Frame, clause: Clause, earlier: list[Claim]) -> bool:
 
 def _subject(frame: Frame, clause: Clause, match: re.Match[str]) -> str:
     if who := group(match, "who"):
-        named = parse(clause.words.cut(*who))
-        return clause.subject or STRANGER if named.pronoun else named.subject or PERSON
+        words = clause.words.cut(*who)
+        if words.equals("them"):
+            return clause.subject or STRANGER
+        kin = words.has("kin")
+        return kin[0] if kin else PERSON
     return PERSON if frame.whole else clause.subject or PERSON
 
 

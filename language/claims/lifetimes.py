@@ -21,6 +21,9 @@ def ends(words: Plain, at: datetime) -> datetime | None:
         words = words.cut(until.start())
     elif words.has("day"):
         return at + timedelta(hours=24)
+    elif lasting := words.has("duration"):
+        later = f"in {lasting['x']}" if words.wording.gap else f"{lasting['x']}后"
+        return next((period.end for period in periods(later, at)), None)
     elif not words.has("passing"):
         return None
     return max(

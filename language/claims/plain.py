@@ -1,4 +1,4 @@
-"""A stretch of a message in the spelling that patterns expect, with a way back to what was typed."""
+"""Part of a message in the spelling that patterns expect, with a way back to what was typed."""
 
 import re
 from dataclasses import dataclass
@@ -42,9 +42,9 @@ class Plain:
         return self.wording[name].fullmatch(self.text)
 
 
-def plain(message: str, start: int = 0, end: int | None = None, code: str = "") -> Plain:
+def plain(message: str, start: int = 0, end: int | None = None) -> Plain:
     part = message[start:end]
-    language = wording(code or _language(part))
+    language = wording(_language(part))
     pieces: list[str] = []
     origins: list[tuple[int, int]] = []
     for match in _PIECE.finditer(part):

@@ -12,7 +12,7 @@ _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?")
 
 
 def categories(text: str) -> list[tuple[int, int, str]]:
-    """The span of each sentence that touches health, finance or contact, once for each it touches."""
+    """The span of each sentence that touches health, finance or contact, with the category."""
     found = []
     for start, end, mark in sentence_spans(text):
         sentence = text[start:end]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from language.claims.clauses import PERSON, STRANGER, Clause, Sentence, parse
-from language.claims.plain import plain
+from language.claims.plain import Plain, plain
 from language.claims.wording import group
 
 
@@ -13,21 +13,30 @@ class Meant:
     """What is left of one sentence."""
 
     asserted: list[Clause] = field(default_factory=list)
-    # With its conditions too: "if I eat prawns" asserts nothing, but names an allergen.
-    sincere: list[Clause] = field(default_factory=list)
+    # With conditions and questions too: "if I eat prawns" asserts nothing, but names an allergen.
+    spoken: list[Clause] = field(default_factory=list)
+    qualified: bool = False  # "except", "still": a denial in it is not the whole story
     sarcastic: bool = False
+
+    def take_back(self) -> None:
+        if self.asserted and self.asserted.pop() is self.spoken[-1]:
+            self.spoken.pop()
 
 
 def meant(sentences: Iterable[Sentence]) -> list[Meant]:
-    found: list[Meant] = []
+    found = [Meant()]
     acting = sarcastic = False
+    correction: Plain | None = None
     for sentence in sentences:
-        this = Meant(sarcastic=sarcastic or any(c.words.has("sarcasm") for c in sentence.clauses))
-        # "Oh great." colours the sentence after it.
-        sarcastic = len(sentence.clauses) == 1 and bool(sentence.clauses[0].words.equals("sarcasm"))
+        everything = [clause.words for clause in sentence.clauses]
+        this = Meant(
+            qualified=any(w.has("still") and not w.has("allergic_to") for w in everything),
+            sarcastic=sarcastic or any(words.has("sarcasm") for words in everything),
+        )
         found.append(this)
-        unreal = supposing = correcting = False
-        taken_back: Clause | None = None
+        # "Oh great." colours the sentence after it.
+        sarcastic = len(everything) == 1 and bool(everything[0].equals("sarcasm"))
+        unreal = supposing = False
         for clause, asked in _questions(sentence):
             words = clause.words
             if words.starts("real") or clause.said.starts("real"):
@@ -36,30 +45,29 @@ def meant(sentences: Iterable[Sentence]) -> list[Meant]:
             unreal |= _is_unreal(clause) or _reports(clause)
             if acting or unreal:
                 continue
-            if words.equals("joke") or words.equals("correction"):
-                correcting = bool(words.equals("correction"))
-                taken_back = _take_back(found)
-                continue
             if marker := words.starts("correction"):
-                rest = words.cut(marker.end())
-                correcting, taken_back, clause = True, _take_back(found), parse(rest)
-            if correcting:
-                correcting, clause = False, _corrected(taken_back, clause)
-            if clause.said.equals("unsure") or words.equals("unsure"):
+                correction, clause = words.cut(0, marker.end()), parse(words.cut(marker.end()))
+                if not clause.words.text:
+                    continue
+            if correction:
+                clause, correction = _corrected(_latest(found), correction, clause), None
+            if words.equals("joke"):
+                _latest(found).take_back()
+            elif clause.said.equals("unsure") or words.equals("unsure"):
                 for earlier in _latest(found).asserted[-1:]:
                     earlier.hedged = True
-            elif not asked:
-                supposing = bool(clause.said.starts("condition")) or (
-                    supposing and bool(words.starts("continuation"))
-                )
-                this.sincere.append(clause)
-                if not supposing:
+            else:
+                continued = supposing and bool(words.starts("continuation"))
+                supposing = continued or bool(clause.said.starts("condition"))
+                clause.asked = asked
+                this.spoken.append(clause)
+                if not (asked or supposing):
                     this.asserted.append(clause)
-    return found
+    return found[1:]
 
 
 def _questions(sentence: Sentence) -> Iterator[tuple[Clause, bool]]:
-    """Each clause, and whether it asks. "What can I eat, since I'm vegan?" still tells something."""
+    """Each clause, and whether it asks. "What can I eat, as I'm vegan?" also tells."""
     marked = "?" in sentence.mark or "？" in sentence.mark
     opened = False
     for clause in sentence.clauses:
@@ -70,7 +78,8 @@ def _questions(sentence: Sentence) -> Iterator[tuple[Clause, bool]]:
 
 
 def _is_unreal(clause: Clause) -> bool:
-    return any(clause.words.starts("unreal", at) for at in (0, clause.start, clause.body))
+    opens = any(clause.words.starts("unreal", at) for at in {0, clause.start, clause.body})
+    return opens or bool(clause.words.has("unreal_ending"))
 
 
 def _reports(clause: Clause) -> bool:
@@ -96,30 +105,29 @@ def _introduces_pasted_text(clause: Clause) -> bool:
 
 
 def _latest(found: list[Meant]) -> Meant:
-    return found[-1] if found[-1].sincere or len(found) == 1 else found[-2]
+    return found[-1] if found[-1].spoken else found[-2]
 
 
-def _take_back(found: list[Meant]) -> Clause | None:
-    latest = _latest(found)
-    if not latest.asserted:
-        return None
-    clause = latest.asserted.pop()
-    latest.sincere = [other for other in latest.sincere if other is not clause]
-    return clause
-
-
-def _corrected(wrong: Clause | None, right: Clause) -> Clause:
-    """After "I live in Leeds, I mean York", the clause that was meant."""
-    if wrong is None or (right.subject_words and not right.borrowed):
+def _corrected(sentence: Meant, marker: Plain, right: Clause) -> Clause:
+    """After "I live in Leeds, I mean York", takes Leeds back and gives the clause that was meant."""
+    if not sentence.asserted:
         return right
-    rest = right.words.cut(right.predicate)
+    wrong, rest = sentence.asserted[-1], right.words.cut(right.predicate)
     for frame in wrong.words.wording.frames:
-        match = frame.pattern.match(
-            wrong.words.text, wrong.body if frame.whole else wrong.predicate
-        )
-        if match and (span := group(match, "x")) and not frame.pattern.match(rest.text):
-            whole = wrong.standing_alone(wrong.words.span(*span), rest.typed())
-            clause = parse(plain(whole))
+        match = frame.match(wrong.words.text, wrong.body, wrong.predicate, copula=wrong.copula)
+        if not match or not (span := group(match, "x")):
+            continue
+        if frame.match(right.words.text, right.body, right.predicate, copula=right.copula):
+            sentence.take_back()
+            return right
+        if not right.subject_words or right.borrowed:
+            if not rest.equals("item") or rest.has("allergy_word") or right.negations:
+                break
+            sentence.take_back()
+            clause = parse(plain(wrong.standing_alone(wrong.words.span(*span), rest.typed())))
             clause.evidence = right.words.message[wrong.said.span()[0] : right.words.span()[1]]
             return clause
+    # "I mean" and "oops" often correct nothing.
+    if marker.has("withdrawal") and not wrong.words.has("allergy_word"):
+        sentence.take_back()
     return right

@@ -1,17 +1,34 @@
 """The things that a clause is about: "the peanuts and shellfish, sadly" is peanut and shellfish."""
 
 import re
+from functools import cache
 
 from language.claims.plain import Plain
+from language.glossary import Glossary, starter
 
 LONGEST_THING = 60
 _EDGES = re.compile(r"[\W_]*(.*?)[^\w+#]*$", re.DOTALL)
 
 
-def trimmed(words: Plain) -> Plain:
-    """Without what trails the thing itself: "so much", "because ...", particles, emoji."""
-    tail = words.wording["tail"].search(words.text, 1)
-    return unwrapped(words.cut(0, tail.start()) if tail else words)
+def trimmed(words: Plain, *, qualified: bool = False) -> Plain:
+    """Without what trails the thing itself: "so much", "because ...", particles, emoji.
+
+    `qualified` keeps "with lemon" and "on Fridays", where those make it another thing.
+    """
+    for name in ("tail",) if qualified else ("tail", "qualifier"):
+        if tail := words.wording[name].search(words.text, 1):
+            words = words.cut(0, tail.start())
+    return unwrapped(words)
+
+
+def is_known(kind: str, words: Plain) -> bool:
+    """Whether the starter glossary has this as a city, a drug, a food or an allergen."""
+    return _glossary(kind).canonical(words.text) is not None
+
+
+@cache
+def _glossary(kind: str) -> Glossary:
+    return Glossary(term for term in starter() if term.kind == kind)
 
 
 def unwrapped(words: Plain) -> Plain:
@@ -19,14 +36,18 @@ def unwrapped(words: Plain) -> Plain:
     return words.cut(*match.span(1)) if match else words
 
 
-def listed(words: Plain) -> list[Plain]:
+def listed(words: Plain, *, qualified: bool = False) -> list[Plain]:
     """Each thing of a list."""
     items, start = [], 0
+    pairs = {at for pair in words.wording["pair"].finditer(words.text) for at in range(*pair.span())}
     for separator in words.wording["separator"].finditer(words.text):
+        if separator.start() in pairs:
+            continue
         items.append(words.cut(start, separator.start()))
         start = separator.end()
     items.append(words.cut(start))
-    return [part for item in items for part in _run_together(trimmed(item)) if part.text]
+    items = [trimmed(item, qualified=qualified) for item in items]
+    return [part for item in items for part in _run_together(item) if part.text]
 
 
 def entity(words: Plain) -> str:

@@ -7,9 +7,10 @@ import rjieba
 
 from language.claims.classifier import classify
 from language.claims.plain import Plain
-from language.claims.things import trimmed, unwrapped
+from language.claims.things import is_known, trimmed, unwrapped
 from language.dates import parse_date
 from language.embeddings import Embedder
+from language.tokens import HAN_RUN
 
 LONGEST_VALUE = 50
 MOST_LOOKUPS = 24
@@ -31,7 +32,7 @@ class Values:
             "": lambda words: trimmed(words).typed(),
             "address": lambda words: unwrapped(words).typed(),
             "company": self._company,
-            "date": _date,
+            "date": birthday,
             "email": lambda words: _found(EMAIL, words),
             "employer": self._employer,
             "introduction": self._introduction,
@@ -53,10 +54,10 @@ class Values:
 
     def _place(self, words: Plain) -> str:
         words = trimmed(_without("place_trim", words))
-        if words.equals("region") or _is_known_place(words):
-            return words.typed()
-        if words.starts("not_a_place"):
+        if len(words.text) < 2 or words.starts("not_a_place"):
             return ""
+        if _is_known_place(words):
+            return words.typed()
         # Small towns look like surnames and brands to the model, but not like ordinary words.
         chance = self._chance("place", words)
         likely = chance > 0.4 or (chance > 0.12 and self._chance("other", words) < 0.3)
@@ -68,7 +69,7 @@ class Values:
 
     def _employer(self, words: Plain) -> str:
         words = trimmed(_without("employer_trim", words))
-        if words.equals("not_an_employer") or words.equals("region"):
+        if words.equals("not_an_employer") or words.equals("region") or is_known("city", words):
             return ""
         if self._chance("place", words) > 0.75 or self._chance("other", words) > 0.8:
             return ""
@@ -85,11 +86,19 @@ class Values:
 
     def _introduction(self, words: Plain) -> str:
         """After a bare "I'm", nearly anything can follow."""
-        return self._name(words) if self._chance("name", words) > 0.75 else ""
+        enough = 0.3 if _tags(words) == ["nr"] else 0.75
+        return self._name(words) if self._chance("name", words) > enough else ""
 
 
 def _is_known_place(words: Plain) -> bool:
-    return [tag for _, tag in rjieba.tag(words.text)] == ["ns"] and not words.starts("not_a_place")
+    if words.equals("region") or is_known("city", words):
+        return True
+    return _tags(words) == ["ns"]
+
+
+def _tags(words: Plain) -> list[str]:
+    """Chinese parts of speech: "ns" is a place and "nr" a person."""
+    return [tag for _, tag in rjieba.tag(words.text)] if HAN_RUN.fullmatch(words.text) else []
 
 
 def _without(name: str, words: Plain) -> Plain:
@@ -111,7 +120,8 @@ def _risk(words: Plain) -> str:
     return next((level for level in RISK_LEVELS if words.has(f"risk_{level}")), "")
 
 
-def _date(words: Plain) -> str:
+def birthday(words: Plain) -> str:
+    """An ISO date, or --MM-DD with no year."""
     match = words.starts("date")
     if not match:
         return ""

@@ -26,6 +26,10 @@ class Frame:
     entity: str = ""  # for wording that implies its thing: "I don't drink"
     positive: bool = True
     always: bool = False  # carries its own polarity, so a negation before it is not understood
+    regardless: bool = False  # holds, negated or not: "not allergic to anything but latex"
+    choice: bool = False  # x is the one value of group `of`, or of `entity`: a favourite colour
+    known: str = ""  # the kind of glossary term that x has to be
+    following: str = ""  # words that the previous clause has to hold
     only_negated: bool = False
     only: str = ""  # a pattern that the clause must hold too
     needs: str = "subject"  # or "copula", or "nothing"
@@ -33,6 +37,11 @@ class Frame:
     event: bool = False  # a change, so "today" is when it began and not how long it lasts
     also: bool = False  # later frames may read the same clause
     after: str = ""  # applies only once the clause has given this field
+
+    def match(self, text: str, body: int, predicate: int, *, copula: bool) -> re.Match[str] | None:
+        if self.needs == "copula" and not copula:
+            return None
+        return self.pattern.match(text, body if self.whole else predicate)
 
 
 class Wording:
