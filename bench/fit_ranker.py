@@ -32,7 +32,12 @@ from recall.search.scan import Floats, Scan
 from recall.search.signals import Candidates, table
 
 # How much each kind of history counts in the fit, against a suite's 1.
-IMPORTANCE = {"planted assistant": 0.25, "planted user": 0.25}
+IMPORTANCE = {
+    "planted assistant": 0.25,
+    "planted user": 0.25,
+    "planted answer": 0.2,
+    "by date": 0.2,
+}
 cached_digest = cache(digest)
 
 
@@ -44,7 +49,7 @@ class RememberingEmbedder:
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         new = [text for text in texts if text not in self._known]
         self._known.update(zip(new, self._embedder.embed(new), strict=True))
-        return np.array([self._known[text] for text in texts])
+        return np.array([self._known[text] for text in texts]).reshape(-1, self.size)
 
 
 @dataclass
@@ -80,7 +85,7 @@ def examples(history: History, embedder: embeddings.Embedder) -> Iterator[Exampl
         scan = Scan(corpus, Query(question.text, embedder.embed([question.text])[0], now))
         rows = scan.candidates(CANDIDATES)
         signals = Candidates(scan, rows).signals()
-        ids = [messages[row - 1].id for row in rows]
+        ids = [messages[corpus.keys[row]].id for row in rows]
         yield Example(history, question, scan, signals, table(signals, len(rows)), ids)
 
 
@@ -132,13 +137,13 @@ def measure(unseen: list[Example], networks: model.Networks) -> Iterator[tuple[s
         index.corpus = example.scan.corpus
         history, evidence = example.history, example.question.evidence
         for name, threshold in ("", None), (" with no threshold", 0):
-            hits = index.search(example.scan.query, 10, threshold=threshold)
+            hits = index.search(example.scan.query, 30, threshold=threshold)
             if evidence:
                 ids = [history.messages[hit.key].id for hit in hits]
                 yield history.suite, f"recall@10{name}", recall_at(10, ids, evidence)
             elif threshold is None:
                 yield history.suite, "unanswerable, got nothing", not hits
-                yield history.suite, "unanswerable, hits", len(hits)
+                yield history.suite, "unanswerable, hits", len(hits[:10])
 
 
 def report(title: str, results: list[tuple[str, str, float]]) -> None:
@@ -180,7 +185,7 @@ def gather(paths: list[Path], embedder: embeddings.Embedder) -> dict[str, list[E
         path.stem: [
             example
             for history in suites.read(path)
-            for variant in (history, *variations(history))
+            for variant in variations(history, embedder)
             for example in examples(variant, embedder)
         ]
         for path in paths

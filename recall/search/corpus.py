@@ -74,12 +74,14 @@ class Corpus:
                 raise ValueError(f"A digest has format {entry.digest[0]}, not {FORMAT}.")
             if len(entry.vectors or b"") % self.size:
                 raise ValueError(f"An entry's vectors are not of size {self.size}.")
-        if new := {entry.key: entry for entry in entries if entry.key not in self._rows}:
+        # Memories go last, so that a message is the first to hold its own words.
+        ordered = sorted(entries, key=lambda entry: entry.role == "memory")
+        if new := {entry.key: entry for entry in ordered if entry.key not in self._rows}:
             first = len(self.keys)
             self._rows.update(zip(new, range(first, first + len(new)), strict=True))
             self.keys += new
             self._add_places(list(new.values()), first)
-            self._add_digests([entry.digest for entry in new.values()], first)
+            self._add_digests(list(new.values()), first)
         self._add_vectors({self._rows[e.key]: e.vectors for e in entries if e.vectors})
 
     def _add_places(self, entries: list[Entry], first: int) -> None:
@@ -111,18 +113,22 @@ class Corpus:
         self.voices.append(voice(role, speaker))
         return number
 
-    def _add_digests(self, digests: list[bytes], first: int) -> None:
+    def _add_digests(self, entries: list[Entry], first: int) -> None:
+        digests = [entry.digest for entry in entries]
+        is_memory = np.array([entry.role == "memory" for entry in entries])
         cells = np.frombuffer(b"".join(digests), "<u4")
         lengths = np.fromiter(map(len, digests), np.intp) // cells.itemsize
         starts = lengths.cumsum() - lengths
         header_cells = starts[:, None] + np.arange(len(Header))
         headers = cells[header_cells]
+        headers[is_memory, Header.CUES] |= 1 << CUES.index("self")
         is_term = np.ones(len(cells), bool)
         is_term[header_cells] = False
         rows = np.arange(first, first + len(digests)).repeat(lengths - len(Header))
         word_counts = headers[:, Header.WORDS].astype(np.intp)
         words = cells[spans(starts + len(Header), word_counts)] & TERM
-        novelty = np.log1p(self._count_new(words, word_counts)) / 3
+        news = np.where(is_memory, word_counts // 2, self._count_new(words, word_counts))
+        novelty = np.log1p(np.minimum(news, 20)) / 3
         self.postings.add(cells[is_term], rows)
         self.header.extend(headers)
         self.total_length += int(headers[:, Header.LENGTH].sum())

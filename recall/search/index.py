@@ -12,10 +12,10 @@ from recall.search.relevance import relevance_signals
 from recall.search.scan import DAY, Scan
 from recall.search.signals import Candidates, table
 
-THRESHOLD = 0.08
+THRESHOLD = 0.06
 CANDIDATES = 96
 # A candidate this far below the best one, in the ranker's units, scores 1/e of it.
-SPREAD = 4.0
+SPREAD = 2.5
 # The most that being new adds, in the same units, and the age at which it adds half of that.
 RECENCY, RECENCY_DAYS = 0.1, 30
 

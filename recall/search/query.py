@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from language.dates import Period, periods
 from language.digest import CUES, cues, pairs
-from language.tokens import fold, stem, tokens, words
+from language.tokens import WORDING, fold, stem, tokens, words
 from recall.search.voices import Voice, addressed
 
 # Of a long query only the two ends are read, which is where people put what they want.
@@ -18,6 +18,7 @@ END_CHARACTERS = 500
 MOST_PERIODS = 4
 # How much the words around the request count, against the request's own.
 ASIDE = 0.3
+FRAMING = frozenset(stem(w) for language in WORDING for w in language["framing_words"].split())
 _SENTENCE = re.compile(r".+?(?:[.!?:]\s|[。！？：\n]|$)", re.DOTALL)
 
 
@@ -51,7 +52,7 @@ def read(query: Query, voices: Sequence[Voice]) -> Reading:
         typed = words(folded)
         stems = [stem(word) for word in typed]
         spellings.update(zip(stems, typed, strict=True))
-        emphasis.update(dict.fromkeys(stems, weight))
+        emphasis.update({token: ASIDE if token in FRAMING else weight for token in stems})
         pair_emphasis.update(dict.fromkeys(pairs(folded, stems), weight))
     emphasis.update(dict.fromkeys(tokens(" ".join(query.aliases)[:END_CHARACTERS]), 1.0))
 

@@ -7,17 +7,23 @@ from recall.search.scan import Floats, Scan
 
 
 def relevance_signals(scan: Scan, signals: dict[str, Any], merits: Floats) -> dict[str, Any]:
-    best = merits.argmax()
+    first = merits.argmax()
+    meaning = signals["meaning"]
     return {
         # The more entries there are, the better the best of them matches by chance.
         "entries": math.log(scan.size) / 6,
+        "small_talk": "asks_nothing" in scan.reading.cues,
         "no_words": not scan.reading.words,
-        "meaning": signals["meaning_best"],
-        "meaning_of_first": signals["meaning"][best],
+        "about_self": "self" in scan.reading.cues,
+        "meaning": meaning[first],
+        # Greetings and other scraps are a little like everything.
+        "solid_meaning": (meaning * (1 - signals["brief"])).max(),
         "words": math.sqrt(scan.bm25.max()),
-        "words_of_first": math.sqrt(signals["words"][best]),
+        "words_of_first": math.sqrt(signals["words"][first]),
         "pairs": math.sqrt(signals["pairs"].max()),
-        "taste_for_advice": signals["taste_for_advice"][best],
-        "speaker_meant": signals["speaker_meant"][best],
-        "period": signals["said_near"][best],
+        "merit": merits[first] / 10,
+        "self": signals["self"][first],
+        "taste_for_advice": signals["taste_for_advice"][first],
+        "speaker_meant": signals["speaker_meant"][first],
+        "period": signals["said_near"][first],
     }

@@ -137,7 +137,9 @@ class Scan:
         self.prior[0] = -np.inf
         if self.query.until is not None:
             self.prior[corpus.at.values > self.query.until] = -np.inf
-        self.lead = int((self.match + self.prior).argmax())
+        self.lead = (
+            self.size - 1 - int((self.match + self.prior)[::-1].argmax())
+        )  # latest of equals
 
     def _hop(self) -> None:
         """The rare words that each row shares with the lead, beyond those of the query."""

@@ -35,9 +35,11 @@ def addressed(
         first = min(mentions, key=mentions.__getitem__)
         # In "Ava, where do I live?" the answer is not Ava's.
         asker = 0.5 * ("self" in cues)
+        named = {name: 1.0 if name == first else 0.5 for name in mentions}
+        # What the person said under no name, and what is remembered of them, is theirs too.
+        nameless = max([asker, *(named.get(name, 0) for is_user, name in voices if is_user)])
         meant = [
-            1.0 if name == first else 0.5 if name in mentions else asker * is_user
-            for is_user, name in voices
+            named.get(name, is_user * (asker if name else nameless)) for is_user, name in voices
         ]
         return tokens(" ".join(written for _, written in mentions.values())), meant
     if "asks_assistant" in cues:
