@@ -42,7 +42,9 @@ def described(sentence: Meant, before: list[Clause]) -> list[Claim]:
 def is_doubtful_retraction(claim: Claim, clause: Clause, sentence: Meant) -> bool:
     if claim.positive or claim.relation not in (*RELATIONS, "has_condition"):
         return False
-    return clause.hedged or sentence.qualified or sentence.sarcastic or bool(clause.words.has("still"))
+    return (
+        clause.hedged or sentence.qualified or sentence.sarcastic or bool(clause.words.has("still"))
+    )
 
 
 def _allergy(text: str, subject: str) -> Claim:
@@ -87,7 +89,8 @@ def _causes(words: Plain) -> list[str]:
     elif words.has("safe"):
         return []
     found = [words.cut(*match.span()) for match in words.wording["allergen"].finditer(words.text)]
-    if not found and (exposure := words.has("exposure")) and (span := group(exposure, "x")):
+    exposure = words.has("exposure") or words.has("allergic_to")
+    if not found and exposure and (span := group(exposure, "x")):
         found = listed(words.cut(*span))
     return list(filter(None, map(entity, found)))
 
@@ -95,7 +98,7 @@ def _causes(words: Plain) -> list[str]:
 def _sufferer(reaction: Clause, near: list[Clause]) -> str:
     if reaction.subject not in (None, STRANGER):
         return reaction.subject or PERSON
-    if reaction.words.starts("you", reaction.body) or reaction.words.has("general"):
+    if reaction.words.has("general"):
         return STRANGER
     for clause in (reaction, *near):
         if other := clause.words.has("other"):

@@ -21,7 +21,8 @@ FIELDS = {
     "risk_level": "finance",
     "payment_method": "finance",
 }
-HEDGED = 0.5
+HEDGED = 0.5  # the confidence of "I think ..."
+MOST_CLAIMS = 200  # from one message
 
 
 @dataclass(frozen=True)

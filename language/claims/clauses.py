@@ -37,6 +37,7 @@ class Clause:
     subject_words: str = ""
     borrowed: bool = False  # the subject is an earlier clause's
     pronoun: tuple[int, int] | None = None
+    possessive: bool = False  # the subject is "my ...", and the predicate begins with that noun
     copula: bool = False
     negations: int = 0
     ended: bool = False
@@ -117,6 +118,7 @@ def parse(words: Plain) -> Clause:
         if opening and role in ("filler", "time", "hedge"):
             clause.body = at
         if role == "mine":
+            clause.possessive = True
             break
     clause.predicate = at
     return clause
@@ -210,7 +212,11 @@ def _split_run_on(words: Plain) -> Iterator[Plain]:
     start = _DECORATION.match(words.text).end()  # type: ignore[union-attr]
     for joint in words.wording["joint"].finditer(words.text):
         before = words.cut(max(start, joint.start() - 60), joint.start())
-        if before.text and not before.has("unfinished"):
+        # In typed-out prose, a bare "I" mostly opens a relative clause: "the bowl I made".
+        relative = words.typed(joint.end(), joint.end() + 1)[:1] == "I" and not (
+            words.starts("fresh_start", joint.end())
+        )
+        if before.text and not relative and not before.has("unfinished"):
             yield from _bounded(words.cut(start, joint.start()))
             start = joint.end()
     yield from _bounded(words.cut(start))

@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from language.claims import allergies, lifetimes
-from language.claims.claim import KINDS, Claim
+from language.claims.claim import KINDS, MOST_CLAIMS, Claim
 from language.claims.classifier import classify
 from language.claims.clauses import PERSON, STRANGER, Clause, parse, sentences
 from language.claims.frames import Reader, unframed
@@ -18,10 +18,9 @@ from language.claims.wording import group
 from language.embeddings import Embedder
 
 MOST_CLASSIFIED = 32
-MOST_CLAIMS = 200
 LONGEST_UNFRAMED = 160
 # How sure the classifier has to be that a clause says something about the person.
-SURE_WITH_FRAME, SURE_ALONE = 0.5, 0.65
+SURE_WITH_FRAME, SURE_ALONE = 0.4, 0.6
 
 
 @dataclass
@@ -56,13 +55,14 @@ def describe(text: str, at: datetime, embedder: Embedder) -> Claim:
     if named := words.starts("the_person"):
         owner = "my" if named[0].endswith("'s") else ""
         rest = (owner + text[words.span(0, named.end())[1] :]).strip()
-    if parse(plain(rest[:LONGEST_UNFRAMED])).subject is None:
-        rest = ("I " if words.wording.gap else "我") + rest
-    claims = extract(rest, at, embedder) or extract(text, at, embedder)
+    claims = extract(rest, at, embedder)
+    unslotted = all(claim.relation in ("", "does") and not claim.field for claim in claims)
+    if unslotted and parse(plain(rest[:LONGEST_UNFRAMED])).subject is None:
+        claims = extract(("I " if words.wording.gap else "我") + rest, at, embedder) or claims
     if not claims:
         chance = classify("clauses", [text], embedder)[0]
         kind = max(KINDS, key=chance.__getitem__)
-        sure = chance[kind] > SURE_WITH_FRAME
+        sure = chance[kind] > SURE_ALONE
         return _categorised(Claim(text, text, kind if sure else "fact", confidence=1))
     claim = next((claim for claim in claims if claim.kind == "constraint"), claims[0])
     if len(claims) > 1 and not claim.field:
@@ -113,7 +113,11 @@ def _follows_up(reading: Reading, clause: Clause) -> bool:
             for claim in reading.claims
         ]
         return True
-    if words.equals("outgrown") and last.relation in allergies.RELATIONS and len(reading.claims) == 1:
+    if (
+        words.equals("outgrown")
+        and last.relation in allergies.RELATIONS
+        and len(reading.claims) == 1
+    ):
         reading.claims = [
             replace(claim, kind="fact", positive=False, text=evidence, evidence=evidence)
             for claim in reading.claims
@@ -135,7 +139,7 @@ def _may_be_a_claim(clause: Clause) -> bool:
         return False
     if clause.borrowed and not clause.words.starts("verb", clause.predicate):
         return False
-    if clause.words.starts("wish", clause.predicate):
+    if clause.words.starts("no_lasting_fact", clause.predicate):
         return False
     if clause.subject in (None, STRANGER):
         return bool(words.has("first_person")) and not words.starts("you")
@@ -147,8 +151,13 @@ def _judged(reading: Reading, chance: dict[str, float], at: datetime) -> list[Cl
     words = reading.clause.said
     if 1 - chance["none"] < (SURE_WITH_FRAME if reading.claims else SURE_ALONE):
         return []
-    if reading.claims and (kind != "temporary" or reading.claims[0].kind != "fact"):
+    # "I have" also opens "I have a cold" and "I have a sweet tooth", which are not belongings.
+    if reading.claims and (
+        kind == "fact" or reading.claims[0].kind != "fact" or reading.claims[0].field
+    ):
         return reading.claims
+    if reading.clause.subject in (None, STRANGER) and chance[kind] < SURE_ALONE:
+        return []
     if kind == "constraint" and chance[kind] < SURE_WITH_FRAME:
         kind = "fact"
     if kind != "constraint" and lifetimes.is_passing(words):

@@ -106,14 +106,7 @@ class Reader:
         if trimmed(words).equals("pronoun") and self._last_thing:
             text = clause.standing_alone(trimmed(words).span(), self._last_thing)
             return [replace(claim, text=text, entity=entity(plain(self._last_thing)))]
-        if claim.kind == "constraint" and claim.relation != "eats":
-            items = listed(words)  # however each is qualified, no allergen may be left out
-        elif claim.relation in ("owns", "plays", "speaks"):
-            items = listed(trimmed(words))
-        elif trimmed(words, qualified=True).has("qualifier") and claim.kind != "constraint":
-            items = [trimmed(words, qualified=True)]  # "tea with milk and sugar" is one thing
-        else:
-            items = listed(words if claim.kind == "constraint" else trimmed(words), qualified=True)
+        items = _items(claim, words)
         claims = []
         for item in items:
             thing = entity(item)
@@ -142,7 +135,28 @@ class Reader:
         )
 
 
+def _items(claim: Claim, words: Plain) -> list[Plain]:
+    if claim.kind == "constraint":
+        # However a list is worded, no allergen may be left out of it.
+        return listed(words, qualified=claim.relation == "eats")
+    whole = trimmed(words, qualified=claim.relation not in ("owns", "plays", "speaks"))
+    items = listed(whole)
+    # "Tea with milk and sugar" is one thing, and so is "a quiet, sunny room".
+    is_list = whole.has("conjunction") and not (
+        words.has("qualifier") or whole.equals("shares_a_noun")
+    )
+    if is_list and all(item.equals("simple") for item in items):
+        return items
+    return items if claim.relation in LIFELONG and not words.has("qualifier") else [whole]
+
+
 def _applies(frame: Frame, clause: Clause, earlier: list[Claim]) -> bool:
+    if (
+        clause.possessive
+        and not frame.whole
+        and clause.words.starts("also_a_noun", clause.predicate)
+    ):
+        return False
     if frame.choice and clause.negations:
         return False
     if clause.subject is None and not frame.whole:

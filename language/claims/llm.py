@@ -1,4 +1,4 @@
-"""Extraction by an LLM behind an OpenAI-compatible endpoint. Its answer is checked, never trusted."""
+"""Extraction by an LLM behind an OpenAI-compatible endpoint, with every claim checked."""
 
 import json
 from dataclasses import replace
@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from language.claims import allergies
-from language.claims.claim import CATEGORIES, FIELDS, KINDS, Claim
+from language.claims.claim import CATEGORIES, FIELDS, KINDS, MOST_CLAIMS, Claim
 from language.claims.clauses import sentences
 from language.claims.plain import plain
 from language.claims.screening import category
@@ -16,7 +16,6 @@ from language.claims.wording import DATA
 from language.tokens import fold
 
 SECONDS = 60
-MOST_CLAIMS = 200
 LONGEST_TEXT = 300
 _WORDS = ("text", "evidence", "kind", "category", "field", "value", "subject", "relation", "entity")
 

@@ -109,10 +109,12 @@ def _latest(found: list[Meant]) -> Meant:
 
 
 def _corrected(sentence: Meant, marker: Plain, right: Clause) -> Clause:
-    """After "I live in Leeds, I mean York", takes Leeds back and gives the clause that was meant."""
+    """After "I live in Leeds, I mean York", takes Leeds back and gives the clause meant."""
     if not sentence.asserted:
         return right
     wrong, rest = sentence.asserted[-1], right.words.cut(right.predicate)
+    if restated := rest.starts("restated"):
+        rest = rest.cut(restated.end())
     for frame in wrong.words.wording.frames:
         match = frame.match(wrong.words.text, wrong.body, wrong.predicate, copula=wrong.copula)
         if not match or not (span := group(match, "x")):

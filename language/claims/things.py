@@ -39,7 +39,9 @@ def unwrapped(words: Plain) -> Plain:
 def listed(words: Plain, *, qualified: bool = False) -> list[Plain]:
     """Each thing of a list."""
     items, start = [], 0
-    pairs = {at for pair in words.wording["pair"].finditer(words.text) for at in range(*pair.span())}
+    pairs = {
+        at for pair in words.wording["pair"].finditer(words.text) for at in range(*pair.span())
+    }
     for separator in words.wording["separator"].finditer(words.text):
         if separator.start() in pairs:
             continue

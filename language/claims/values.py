@@ -65,7 +65,7 @@ class Values:
 
     def _job(self, words: Plain) -> str:
         words = trimmed(_without("job_trim", words))
-        return words.typed() if self._chance("job", words) > 0.5 else ""
+        return words.typed() if self._chance("job", words) > 0.55 else ""
 
     def _employer(self, words: Plain) -> str:
         words = trimmed(_without("employer_trim", words))

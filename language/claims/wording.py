@@ -59,8 +59,8 @@ class Wording:
         if name not in self._patterns:
             source = self._expand(f"{{{name}}}")
             if self.gap and name not in self._data["anywhere"]:
-                source = f"(?<![a-z0-9]){source}(?![a-z0-9])"
-            self._patterns[name] = re.compile(source)
+                source = rf"(?<!\w){source}(?!\w)"
+            self._patterns[name] = re.compile(source, re.ASCII if self.gap else 0)
         return self._patterns[name]
 
     @cached_property
