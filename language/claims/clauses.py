@@ -27,7 +27,7 @@ _QUOTED = re.compile(
 _DECORATION = re.compile(r"^[\W_]*")
 
 
-@dataclass
+@dataclass(eq=False)
 class Clause:
     words: Plain
     start: int = 0  # after "oh, and by the way"
@@ -49,6 +49,11 @@ class Clause:
     @property
     def said(self) -> Plain:
         return self.words.cut(self.start)
+
+    @property
+    def follows_a_pause(self) -> bool:
+        start = self.words.span()[0]
+        return bool(_PAUSE.search(self.words.message, max(0, start - 2), start))
 
     def standing_alone(self, skip: tuple[int, int] = (0, 0), instead: str = "") -> str:
         """The clause as typed, with its subject spelled out and the span `skip` replaced."""
@@ -216,7 +221,8 @@ def _split_run_on(words: Plain) -> Iterator[Plain]:
         relative = words.typed(joint.end(), joint.end() + 1)[:1] == "I" and not (
             words.starts("fresh_start", joint.end())
         )
-        if before.text and not relative and not before.has("unfinished"):
+        finished = words.starts("contrast", joint.end()) or not before.has("unfinished")
+        if before.text and finished and not relative:
             yield from _bounded(words.cut(start, joint.start()))
             start = joint.end()
     yield from _bounded(words.cut(start))

@@ -35,7 +35,9 @@ def extract(text: str, at: datetime, embedder: Embedder) -> list[Claim]:
     reader = Reader(at, Values(embedder))
     readings: list[Reading] = []
     for before, sentence in pairwise([Meant(), *meant(sentences(text))]):
-        readings += _with_allergies(_readings(sentence, reader), sentence, before)
+        adjacent = readings and before.spoken and readings[-1].clause is before.spoken[-1]
+        own = _readings(sentence, reader, readings[-1] if adjacent else None)
+        readings += _with_allergies(own, sentence, before)
     asked = list(dict.fromkeys(r.clause.standing_alone() for r in readings if r.unsure))
     asked = asked[:MOST_CLASSIFIED]
     chances = dict(zip(asked, classify("clauses", asked, embedder), strict=True))
@@ -59,11 +61,13 @@ def describe(text: str, at: datetime, embedder: Embedder) -> Claim:
     unslotted = all(claim.relation in ("", "does") and not claim.field for claim in claims)
     if unslotted and parse(plain(rest[:LONGEST_UNFRAMED])).subject is None:
         claims = extract(("I " if words.wording.gap else "我") + rest, at, embedder) or claims
+    if not claims and words.has("allergy_word") and not words.has("denial"):
+        return Claim(text, text, "constraint", "health")
     if not claims:
         chance = classify("clauses", [text], embedder)[0]
         kind = max(KINDS, key=chance.__getitem__)
         sure = chance[kind] > SURE_ALONE
-        return _categorised(Claim(text, text, kind if sure else "fact", confidence=1))
+        return _categorised(Claim(text, text, kind if sure else "fact"))
     claim = next((claim for claim in claims if claim.kind == "constraint"), claims[0])
     if len(claims) > 1 and not claim.field:
         # In one thing's slot, retracting that thing would take the others with it.
@@ -71,10 +75,15 @@ def describe(text: str, at: datetime, embedder: Embedder) -> Claim:
     return _categorised(replace(claim, text=text, evidence=text))
 
 
-def _readings(sentence: Meant, reader: Reader) -> list[Reading]:
+def _readings(sentence: Meant, reader: Reader, last: Reading | None) -> list[Reading]:
     readings: list[Reading] = []
-    for clause in sentence.asserted:
-        if readings and readings[-1].claims and _follows_up(readings[-1], clause):
+    asserted = set(sentence.asserted)
+    for clause in sentence.spoken:
+        if clause not in asserted:
+            reader.skip(clause)
+            last = None
+            continue
+        if last and last.claims and _follows_up(last, clause):
             continue
         claims, weak = reader.read(clause)
         clause.framed = any(claim.relation in allergies.RELATIONS for claim in claims)
@@ -88,6 +97,7 @@ def _readings(sentence: Meant, reader: Reader) -> list[Reading]:
             readings.append(Reading(clause, kept, weak))
         elif not claims and not sentence.sarcastic and _may_be_a_claim(clause):
             readings.append(Reading(clause, [], unsure=True))
+        last = readings[-1] if kept else None
     return readings
 
 
@@ -123,7 +133,13 @@ def _follows_up(reading: Reading, clause: Clause) -> bool:
             for claim in reading.claims
         ]
         return True
-    likewise = len(evidence) <= LONGEST_UNFRAMED and words.equals("likewise")
+    if len(evidence) > LONGEST_UNFRAMED:
+        return False
+    if words.equals("them_too") and clause.subject:
+        theirs = replace(last, text=evidence, evidence=evidence, subject=clause.subject)
+        reading.claims.append(theirs)
+        return True
+    likewise = words.equals("likewise")
     if not likewise or not (span := group(likewise, "x")) or words.cut(*span).has("own_clause"):
         return False
     things = filter(None, map(entity, listed(words.cut(*span))))
@@ -142,7 +158,7 @@ def _may_be_a_claim(clause: Clause) -> bool:
     if clause.words.starts("no_lasting_fact", clause.predicate):
         return False
     if clause.subject in (None, STRANGER):
-        return bool(words.has("first_person")) and not words.starts("you")
+        return bool(words.has("about_me")) and not words.starts("you")
     return True
 
 

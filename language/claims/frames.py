@@ -33,12 +33,18 @@ class Reader:
         self._at = at
         self._values = values
         self._previous: Plain | None = None
-        self._last_thing = ""  # what "it" stands for
+        self._thing = self._last_thing = ""  # "it" stands for the previous clause's thing
+
+    def skip(self, clause: Clause) -> None:
+        """Passes a question or a condition, which may still name what "it" is."""
+        topic = clause.words.has("topic")
+        self._thing = clause.words.typed(*topic.span("x")) if topic else ""
 
     def read(self, clause: Clause) -> tuple[list[Claim], bool]:
         """The clause's claims, and whether the classifier still has to agree to them."""
         claims: list[Claim] = []
         weak = False
+        self._last_thing, self._thing = self._thing, ""
         for frame in clause.words.wording.frames:
             match = frame.match(
                 clause.words.text, clause.body, clause.predicate, copula=clause.copula
@@ -115,7 +121,7 @@ class Reader:
             whole_list = (items[0].span()[0], items[-1].span()[1])
             text = clause.standing_alone(whole_list, item.typed()) if len(items) > 1 else claim.text
             claims.append(replace(claim, text=text, entity=thing))
-            self._last_thing = item.typed()
+            self._thing = item.typed()
         return claims
 
     def _dated(self, frame: Frame, claim: Claim, words: Plain) -> Claim:

@@ -41,6 +41,7 @@ def meant(sentences: Iterable[Sentence]) -> list[Meant]:
             words = clause.words
             if words.starts("real") or clause.said.starts("real"):
                 acting = unreal = False
+            unreal &= not words.starts("contrast")
             acting |= bool(words.has("fiction")) or _introduces_pasted_text(clause)
             unreal |= _is_unreal(clause) or _reports(clause)
             if acting or unreal:
@@ -57,7 +58,7 @@ def meant(sentences: Iterable[Sentence]) -> list[Meant]:
                 for earlier in _latest(found).asserted[-1:]:
                     earlier.hedged = True
             else:
-                continued = supposing and bool(words.starts("continuation"))
+                continued = supposing and _depends(clause, this.spoken[-1])
                 supposing = continued or bool(clause.said.starts("condition"))
                 clause.asked = asked
                 this.spoken.append(clause)
@@ -77,6 +78,12 @@ def _questions(sentence: Sentence) -> Iterator[tuple[Clause, bool]]:
         opened |= asks
 
 
+def _depends(clause: Clause, condition: Clause) -> bool:
+    """True of "if I win, I live in Rome", but not of "if it helps, I live in Rome"."""
+    joined = clause.words.starts("continuation") or not clause.follows_a_pause
+    return bool(joined or condition.said.starts("supposition"))
+
+
 def _is_unreal(clause: Clause) -> bool:
     opens = any(clause.words.starts("unreal", at) for at in {0, clause.start, clause.body})
     return opens or bool(clause.words.has("unreal_ending"))
@@ -93,7 +100,7 @@ def _reports(clause: Clause) -> bool:
         clause.predicate = len(clause.words.text) - len(told.words.text) + told.predicate
         clause.negations, clause.copula, clause.hedged = told.negations, told.copula, told.hedged
         return False
-    return not told.words.text or bool(told.words.has("first_person"))
+    return not told.words.text or bool(told.words.has("speaker"))
 
 
 def _introduces_pasted_text(clause: Clause) -> bool:

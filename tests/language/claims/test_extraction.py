@@ -24,6 +24,9 @@ def slot(claim):
         ("we relocated from Boston to Austin in March", {"city": "Austin"}),
         ("I live in a small flat in Ghent", {"city": "Ghent"}),
         ("I used to live in Leeds but now I live in York", {"city": "York"}),
+        ("If it helps, I live in Leeds", {"city": "Leeds"}),
+        ("She said I live in Oslo but I live in Bergen", {"city": "Bergen"}),
+        ("I live in Nice not Paris", {"city": "Nice"}),
         ("I live in Leeds, no wait, York", {"city": "York"}),
         ("I'm originally from Cork but live in Dublin", {"hometown": "Cork", "city": "Dublin"}),
         ("hi im dave and im a plumber", {"name": "dave", "occupation": "plumber"}),
@@ -60,6 +63,7 @@ def test_profile_fields(claims, text, fields):
         "I moved to Android last year",
         "I live in fear of spiders",
         "I live in the UK",
+        "If I win, I live in Rome",
         "Living in London is expensive",
         "My sister lives in Oslo.",
         "Tom is a nurse and lives in Oslo",
@@ -72,6 +76,7 @@ def test_profile_fields(claims, text, fields):
         "我去年在西安住过",
         "住在上海真贵",
         "我住院了",
+        "我住六楼",
         "我在深圳工作",
     ],
 )
@@ -120,7 +125,7 @@ def test_what_the_person_does_not_state_gives_no_claim(claims, text):
         ("I work at Initech", "I no longer work at Initech"),
         ("我吃香菜。", "我不吃香菜。"),
         ("我喜欢喝咖啡", "我现在不喜欢咖啡了"),
-        ("我住在北京", "我不在北京住了"),
+        ("我住在北京", "我现在不在北京住了"),
     ],
 )
 def test_opposites_share_a_slot(claims, first, second):
@@ -181,6 +186,14 @@ def test_each_claim_stands_alone_and_quotes_its_own_clause(claims):
     ]
 
 
+def test_it_stands_only_for_the_thing_just_named(claims):
+    near = claims("Do you like winter? I hate it.")
+    far = claims("I'm allergic to nuts. Thanks for the recipe, I love it.")
+
+    assert [claim.text for claim in near] == ["I hate winter"]
+    assert [claim.relation for claim in far] == ["allergic"]
+
+
 def test_a_fact_is_found_inside_a_long_message(claims):
     padding = "The meeting went on and on. " * 300
 
@@ -204,6 +217,7 @@ def test_dates_count_from_the_message(claims, at):
         ("Allergic to peanuts", "constraint", ("", "allergic", "peanut")),
         ("对花生过敏", "constraint", ("", "allergic", "花生")),
         ("Allergic to nuts and eggs", "constraint", ("", "", "")),
+        ("Check the allergy card before ordering", "constraint", ("", "", "")),
         ("Doesn't like olives", "preference", ("", "likes", "olive")),
         ("User lives in Oslo", "fact", "city"),
         ("User's name is Bob", "fact", "name"),
