@@ -11,7 +11,6 @@ from collections.abc import Iterator, MutableMapping, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from datetime import timedelta
-from functools import cache
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -23,8 +22,7 @@ from bench import fitting, suites
 from bench.suites import History, Question, recall_at
 from bench.variations import FOLDS, variations
 from language import embeddings
-from language.digest import digest, vectors
-from recall.search import Entry, Index, Query, model
+from recall.search import Index, Query, model
 from recall.search.corpus import Corpus
 from recall.search.index import CANDIDATES
 from recall.search.relevance import relevance_signals
@@ -38,7 +36,6 @@ IMPORTANCE = {
     "planted answer": 0.2,
     "by date": 0.2,
 }
-cached_digest = cache(digest)
 
 
 class RememberingEmbedder:
@@ -64,22 +61,8 @@ class Example:
 
 def examples(history: History, embedder: embeddings.Embedder) -> Iterator[Example]:
     messages = history.messages
-    packed = vectors([message.text for message in messages], embedder)
     corpus = Corpus(embedder.size)
-    corpus.add(
-        [
-            Entry(
-                n,
-                m.role,
-                m.speaker,
-                m.session,
-                m.at.timestamp(),
-                cached_digest(m.text, m.at),
-                packed[n],
-            )
-            for n, m in enumerate(messages)
-        ]
-    )
+    corpus.add(suites.entries(messages, embedder))
     now = max(message.at for message in messages) + timedelta(days=365)
     for question in history.questions:
         scan = Scan(corpus, Query(question.text, embedder.embed([question.text])[0], now))
@@ -97,7 +80,7 @@ def importance(chosen: list[Example]) -> Floats:
 
 
 def fit_ranker(
-    known: list[Example], units: int = 12, decay: float = 0.01, seeds: int = 3
+    known: list[Example], units: int = 12, decay: float = 0.01, seeds: int = 4
 ) -> model.Network:
     chosen = [e for e in known if len(e.ids) == CANDIDATES and e.question.evidence & set(e.ids)]
     evidence = np.zeros((len(chosen), CANDIDATES), np.int8)

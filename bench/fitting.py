@@ -71,7 +71,7 @@ def averaged(networks: list[Network]) -> Network:
 def ranking_slopes(evidence: np.ndarray) -> Slopes:
     """Softmax loss of each piece of evidence against the candidates that are none.
 
-    `evidence` numbers the piece that each candidate belongs to from 1; 0 is none, -1 is padding.
+    `evidence` numbers the piece that each candidate belongs to from 1; 0 is none.
     """
 
     def slopes(outputs: Floats, batch: np.ndarray) -> Floats:

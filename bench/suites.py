@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from language.digest import digest, vectors
+from language.embeddings import Embedder
+from recall.search import Entry
+
 
 @dataclass(frozen=True)
 class Message:
@@ -51,6 +55,15 @@ def read(path: Path) -> list[History]:
             [Question(q["query"], frozenset(q["evidence"])) for q in person["questions"]],
         )
         for number, person in enumerate(people)
+    ]
+
+
+def entries(messages: list[Message], embedder: Embedder) -> list[Entry]:
+    """The messages as an index takes them, keyed by position."""
+    packed = vectors([message.text for message in messages], embedder)
+    return [
+        Entry(n, m.role, m.speaker, m.session, m.at.timestamp(), digest(m.text, m.at), packed[n])
+        for n, m in enumerate(messages)
     ]
 
 

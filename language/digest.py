@@ -34,12 +34,12 @@ class Header(IntEnum):
     UNTIL = 5
 
 
-CUES = [*WORDING[0]["cues"], "name"]
+CUES = [*WORDING[0]["cues"], "name", "chinese"]
 # A text in ASCII is spared the patterns that it cannot match.
 _CUE_PATTERNS = [
     (1 << bit, re.compile(pattern), pattern.isascii())
     for language in WORDING
-    for bit, pattern in enumerate(language["cues"][cue] for cue in CUES[:-1])
+    for bit, pattern in enumerate(language["cues"][cue] for cue in WORDING[0]["cues"])
 ]
 _NAME = re.compile(r'[a-z] [A-Z][a-z]|["“《]')
 # Wording and dates are read from the opening only, which keeps a long write quick.
@@ -63,6 +63,7 @@ def cues(text: str, folded: str) -> int:
     """How the text is worded: one bit for each of CUES."""
     opening = folded[:OPENING]
     found = bool(_NAME.search(text, 0, OPENING)) << CUES.index("name")
+    found |= bool(HAN_RUN.search(opening)) << CUES.index("chinese")
     for flag, pattern, for_ascii in _CUE_PATTERNS:
         if (for_ascii or not opening.isascii()) and pattern.search(opening):
             found |= flag

@@ -41,6 +41,11 @@ class LocalEmbedder:
 
     def __init__(self, name: str, folder: Path) -> None:
         import ctranslate2
+        import simsimd
+
+        # CTranslate2 leaves AVX-512 off. Processors since Ice Lake and Zen 4 gain by it.
+        if simsimd.get_capabilities().get("ice"):
+            os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
 
         settings = json.loads((folder / "embedder.json").read_bytes())
         self.name = name

@@ -13,7 +13,7 @@ from recall.search.scan import DAY, Scan
 from recall.search.signals import Candidates, table
 
 THRESHOLD = 0.06
-CANDIDATES = 96
+CANDIDATES = 128
 # A candidate this far below the best one, in the ranker's units, scores 1/e of it.
 SPREAD = 2.5
 # The most that being new adds, in the same units, and the age at which it adds half of that.

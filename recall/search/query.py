@@ -45,7 +45,9 @@ def read(query: Query, voices: Sequence[Voice]) -> Reading:
     text = query.text.strip()
     if len(text) > 2 * END_CHARACTERS:
         text = f"{text[:END_CHARACTERS]}\n{text[-END_CHARACTERS:]}"
-    spellings, emphasis, pair_emphasis = {}, {}, {}
+    spellings: dict[str, str] = {}
+    emphasis: dict[str, float] = {}
+    pair_emphasis: dict[str, float] = {}
     *asides, request = _request_last(text)
     for part, weight in (" ".join(asides), ASIDE), (request, 1.0):
         folded = fold(part)

@@ -29,6 +29,11 @@ def cosines(left: NDArray[Any], right: NDArray[Any]) -> Floats:
     return 1 - np.asarray(simsimd.cdist(left, right, "cosine", out_dtype="float32"))
 
 
+def _highest(scores: Floats, count: int) -> Rows:
+    first = max(0, len(scores) - count)
+    return scores.argpartition(first)[first:]
+
+
 class Scan:
     def __init__(self, corpus: Corpus, query: Query) -> None:
         self.corpus = corpus
@@ -38,6 +43,7 @@ class Scan:
         self._match_words()
         self._match_pairs()
         self._match_meaning()
+        self._match_across_languages()
         self._match_dates()
         self._choose_lead()
         self._hop()
@@ -98,6 +104,12 @@ class Scan:
             np.maximum.at(self.cosine, corpus.passage_row.values, similar[0])
         self.cosine[0] = 0
 
+    def _match_across_languages(self) -> None:
+        """A row in another language gets the word match that is usual for its cosine."""
+        foreign = self.corpus.has_cue("chinese", slice(None)) != ("chinese" in self.reading.cues)
+        self.translated = foreign * ((self.cosine - 0.35) / 0.4).clip(0, 1)
+        self.bm25 = np.maximum(self.bm25, self.translated)
+
     def _without_names(self, vector: Floats) -> Floats:
         """A name draws the vector toward every "Hi Ada!". Those rows show which way that is."""
         corpus, names = self.corpus, self.reading.names
@@ -150,17 +162,21 @@ class Scan:
         weights = (self._rarity(found.holders) / np.log(self.size + 1)) ** 2
         weights *= (terms[:, None] != self.terms).all(axis=1)
         shared = np.bincount(found.rows, weights[found.terms], self.size)
-        shared[self.lead] = 0
         self.hop = shared / (shared + 1)
 
     def candidates(self, count: int) -> Rows:
         """The rows that deserve a closer look. The weights need only keep the right ones in."""
         corpus, match = self.corpus, self.match
-        before = np.where(corpus.before.values > 0, match[corpus.before.values], 0.7 * match)
-        rough = match + 0.35 * before + 0.15 * match[corpus.after.values] + self.prior
+        before, after = (
+            np.where(rows > 0, match[rows], 0.7 * match)
+            for rows in (corpus.before.values, corpus.after.values)
+        )
+        rough = match + 0.35 * before + 0.15 * after + self.prior
         rough += corpus.substance.values + 0.6 * self.hop
         rough += 0.2 * (corpus.episode.values == corpus.episode.values[self.lead])
         if "asks_advice" in self.reading.cues:
             rough += 0.5 * corpus.has_cue("taste", slice(None))
-        rows = rough.argpartition(max(0, self.size - count))[-count:]
+        # The closest in meaning are always in, however many rows share a common word.
+        rough[_highest(self.cosine, 1 + count // 8)] += 1
+        rows = _highest(rough, count)
         return rows[rough[rows] > -np.inf]

@@ -13,7 +13,7 @@ Signals = Iterator[tuple[str, Any]]
 
 REACH = 4  # neighbours on each side
 USUAL_COMMONPLACE = 0.5
-MESSAGE_CUES = [cue for cue in CUES if not cue.startswith("asks_")]
+MESSAGE_CUES = [cue for cue in CUES if not cue.startswith(("asks_", "chinese"))]
 _CUE_BITS = np.array([CUES.index(cue) for cue in MESSAGE_CUES])[:, None]
 
 
@@ -39,7 +39,15 @@ class Candidates:
 
     def signals(self) -> dict[str, Any]:
         """Each signal by name: a value for each candidate, or one for them all."""
-        parts = self._words, self._meaning, self._episode, self._hop, self._dates, self._wording
+        parts = (
+            self._words,
+            self._covers,
+            self._meaning,
+            self._episode,
+            self._hop,
+            self._dates,
+            self._wording,
+        )
         return {name: value for part in parts for name, value in part()}
 
     def _words(self) -> Signals:
@@ -52,26 +60,33 @@ class Candidates:
         yield "pairs", scan.pairs[rows]
         yield "pairs_of_best", scan.pairs[rows] / max(scan.pairs.max(), 0.05)
 
+    def _covers(self) -> Signals:
+        """The share of the query's words, by weight, in the candidate and the rows around it."""
+        scan = self.scan
         matched = scan.matched[self.around]
         own, either = matched[REACH], np.bitwise_or.reduce
-        sets = {
+        earlier = either(matched[:REACH])
+        with_own = {
+            "cover_window": either(matched),
+            "cover_near": either(matched[REACH - 2 : REACH + 3]),
             "cover": own,
+            "cover_first": own & ~earlier,
+        }
+        sets = with_own | {
+            "cover_beyond_lead": own & ~scan.matched[scan.lead],
+            "cover_earlier": earlier,
             "cover_before": matched[REACH - 1] & ~own,
             "cover_after": matched[REACH + 1] & ~own,
             "cover_turn": either(matched * self.turn) & ~own,
             "cover_prompt": either(matched * self.prompt) & ~own,
             "cover_asked": either(matched * (self.prompt & self.asking)),
             "cover_reply": either(matched * self.reply),
-            "cover_near": either(matched[REACH - 2 : REACH + 3]),
-            "cover_earlier": either(matched[:REACH]),
-            "cover_window": either(matched),
-            "cover_beyond_lead": own & ~scan.matched[scan.lead],
-            "cover_first": own & ~either(matched[:REACH]),
         }
         bits = np.unpackbits(np.array([*sets.values()], "<u4").view(np.uint8), bitorder="little")
         covers = bits.reshape(-1, MOST_WORDS)[:, : len(scan.weights)] @ scan.weights
         covers = covers.reshape(len(sets), -1)
-        yield from zip(sets, covers / max(covers[9].max(), 0.2), strict=True)
+        covers[: len(with_own)] = np.maximum(covers[: len(with_own)], scan.translated[self.rows])
+        yield from zip(sets, covers / max(covers[0].max(), 0.2), strict=True)
 
     def _meaning(self) -> Signals:
         scan = self.scan
@@ -91,21 +106,24 @@ class Candidates:
         yield "meaning_window_mean", near.sum(axis=0) / len(near)
 
     def _episode(self) -> Signals:
-        scan, corpus = self.scan, self.corpus
-        episodes = corpus.episode.values[self.rows]
-        slots = np.zeros(corpus.episodes, np.intp)
-        slots[episodes] = np.arange(1, len(episodes) + 1)
-        width = len(scan.weights)
-        cells = slots[corpus.episode.values[scan.found.rows]] * width + scan.found.terms
-        counts = np.bincount(cells, minlength=(len(episodes) + 1) * width)
-        counts = counts.reshape(len(episodes) + 1, width)
-        matches = ((counts / (counts + 1.0)) @ scan.weights)[slots[episodes]]
+        scan, corpus, rows = self.scan, self.corpus, self.rows
+        # The candidates' episodes are numbered from 1, and all the others share 0.
+        numbers = np.zeros(corpus.episodes, np.intp)
+        numbers[corpus.episode.values[rows]] = np.arange(1, len(rows) + 1)
+        episodes = numbers[corpus.episode.values[rows]]
+        shape = len(rows) + 1, len(scan.weights)
+        cells = numbers[corpus.episode.values[scan.found.rows]] * shape[1] + scan.found.terms
+        counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+        matches = ((counts / (counts + 1.0)) @ scan.weights)[episodes]
         yield "episode_words", matches / max(matches.max(), 0.1)
-        cosine = scan.cosine[self.rows]
-        yield (
-            "episode_meaning",
-            ((episodes == episodes[:, None]) * cosine).max(axis=0) - cosine.max(),
-        )
+
+        cosine, match = scan.cosine[rows], (scan.match[rows] + scan.prior[rows]).astype(np.float32)
+        best_cosine, best_match = np.full((2, shape[0]), -1, np.float32)
+        np.maximum.at(best_cosine, episodes, cosine)
+        np.maximum.at(best_match, episodes, match)
+        yield "episode_meaning", best_cosine[episodes] - cosine.max()
+        yield "episode_peak", match - best_match[episodes]
+        yield "episode_crowd", np.log(np.bincount(episodes)[episodes]) / 3
 
     def _hop(self) -> Signals:
         """Likeness to the lead, which finds what it refers to."""
@@ -115,9 +133,10 @@ class Candidates:
         lead = corpus.passages.values[corpus.first_passage.values[scan.lead]]
         like_lead, like_all = cosines(np.array([lead, quantized(corpus.passage_sum)]), passages)
         # Two blank vectors, of rows not embedded yet, would count as identical.
-        yield "hop_meaning", like_lead * ((rows != scan.lead) & embedded)
+        yield "hop_meaning", like_lead * embedded
         yield "hop_words", scan.hop[rows]
-        yield "hop_episode", corpus.episode.values[rows] == corpus.episode.values[scan.lead]
+        episodes = corpus.episode.values
+        yield "hop_episode", (episodes[rows] == episodes[scan.lead]) & (rows != scan.lead)
         yield "commonplace", np.where(embedded, like_all, USUAL_COMMONPLACE)
 
     def _dates(self) -> Signals:
@@ -134,7 +153,9 @@ class Candidates:
         yield from cues.items()
         when, advice = "asks_when" in reading.cues, "asks_advice" in reading.cues
         voices = corpus.voice.values[self.rows]
-        is_user = np.array([voice.is_user for voice in corpus.voices])[voices]
+        # A named speaker may be another person, whom a query about others is as likely to mean.
+        about_self = "self" in reading.cues
+        serves = [not is_user and (about_self or not name) for is_user, name in corpus.voices]
         meant = np.array(reading.voices)[voices]
         pointed = any(reading.voices)
         advice = advice and not pointed
@@ -143,9 +164,14 @@ class Candidates:
         yield "asks_speaker", pointed
         yield "time_for_when", cues["time"] * when
         yield "taste_for_advice", cues["taste"] * cues["self"] * advice
+        is_user = np.array([voice.is_user for voice in corpus.voices])[voices]
+        yield (
+            "about_asker",
+            np.where(is_user, cues["self"], cues["other"] > cues["self"]) * about_self,
+        )
         yield "speaker_meant", meant
         yield "speaker_other", (meant == 0) & pointed
-        yield "assistant", ~is_user & (not pointed)
+        yield "assistant", np.array(serves)[voices] & (not pointed)
         lengths = self.header[:, Header.LENGTH]
         yield "length", np.log1p(np.minimum(lengths, 60)) / 4
         yield "brief", 1 / (1 + lengths)

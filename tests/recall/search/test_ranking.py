@@ -31,6 +31,14 @@ def test_a_query_with_nothing_relevant_gets_nothing(chat, busy, query):
         assert history.ask(query, threshold=0) != []
 
 
+def test_a_match_in_another_language_beats_a_shared_word(busy):
+    busy.say("Ah, swimming. The pool near the station has closed.")
+    busy.say("I think lessons are overrated.")
+    busy.say("我每周一早上去上游泳课。")
+
+    assert busy.ask("When are my swimming lessons?")[0] == "我每周一早上去上游泳课。"
+
+
 def test_of_a_few_messages_only_the_relevant_one_is_returned(chat):
     for text in "The printer is out of toner.", "My sister lives in Oslo.", "ok thanks":
         chat.say(text)
