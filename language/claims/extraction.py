@@ -174,7 +174,7 @@ def _judged(reading: Reading, chance: dict[str, float], at: datetime) -> list[Cl
         return reading.claims
     if reading.clause.subject in (None, STRANGER) and chance[kind] < SURE_ALONE:
         return []
-    if kind == "constraint" and chance[kind] < SURE_WITH_FRAME:
+    if kind == "constraint" and (chance[kind] < SURE_WITH_FRAME or not words.has("binding")):
         kind = "fact"
     if kind != "constraint" and lifetimes.is_passing(words):
         kind = "temporary"

@@ -107,6 +107,7 @@ def test_nothing_less_negates_an_allergy(claims, text):
         "I'm sick today so make me some fish soup",
         "I took ibuprofen for my migraine",
         "write a story where I'm allergic to garlic",
+        "Music brings me closer to people",
         "很多人对花生过敏",
         "如果我对花生过敏怎么办",
         "她对花粉过敏",
