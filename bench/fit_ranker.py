@@ -105,7 +105,7 @@ def fit_judge(known: list[Example], ranker: model.Network) -> model.Network:
     weights /= np.where(relevant, weights[relevant].sum(), weights[~relevant].sum())
     tables = np.array([table(row, 1) for row in signals])
     slopes = fitting.judging_slopes(relevant)
-    return fitting.fit(list(signals[0]), tables, weights, slopes, units=4, decay=0.003, steps=3000)
+    return fitting.fit(list(signals[0]), tables, weights, slopes, units=0, decay=0.003, steps=3000)
 
 
 def fit(known: list[Example]) -> model.Networks:

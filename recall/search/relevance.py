@@ -19,7 +19,6 @@ def relevance_signals(scan: Scan, signals: dict[str, Any], merits: Floats) -> di
         # Greetings and other scraps are a little like everything.
         "solid_meaning": (meaning * (1 - signals["brief"])).max(),
         "words": math.sqrt(scan.bm25.max()),
-        "words_of_first": math.sqrt(signals["words"][first]),
         "pairs": math.sqrt(signals["pairs"].max()),
         "merit": merits[first] / 10,
         "self": signals["self"][first],
