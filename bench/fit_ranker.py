@@ -35,6 +35,7 @@ IMPORTANCE = {
     "planted user": 0.25,
     "planted answer": 0.2,
     "by date": 0.2,
+    "between people": 0.3,
 }
 
 
@@ -79,9 +80,7 @@ def importance(chosen: list[Example]) -> Floats:
     return np.array([IMPORTANCE.get(kind, 1) / sizes[kind] ** 0.5 for kind in kinds])
 
 
-def fit_ranker(
-    known: list[Example], units: int = 12, decay: float = 0.01, seeds: int = 4
-) -> model.Network:
+def fit_ranker(known: list[Example]) -> model.Network:
     chosen = [e for e in known if len(e.ids) == CANDIDATES and e.question.evidence & set(e.ids)]
     evidence = np.zeros((len(chosen), CANDIDATES), np.int8)
     for row, example in enumerate(chosen):
@@ -94,7 +93,7 @@ def fit_ranker(
         fitting.ranking_slopes(evidence),
     )
     return fitting.averaged(
-        [fitting.fit(*problem, units=units, decay=decay, steps=500, seed=n) for n in range(seeds)]
+        [fitting.fit(*problem, units=8, decay=0.01, steps=500, seed=n) for n in range(4)]
     )
 
 

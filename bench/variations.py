@@ -17,6 +17,7 @@ OFF_TOPIC = [Question(text, frozenset()) for text in EXAMPLES["off_topic"]]
 PLANTED = "user", "assistant", "answer"
 FOLDS = 5
 TYPO_RATE = 0.06
+_FIRST_PERSON = re.compile(r"\b(?:I|me|[Mm]y)\b|我")
 
 
 def in_bursts(history: History) -> History:
@@ -61,6 +62,10 @@ def planted(history: History, kind: str) -> History:
     for said, asked in _examples(kind, history):
         at = chance.randrange(len(messages))
         session = chance.choice([messages[at].session, said[0].id])
+        if kind == "user" and history.messages[0].speaker:
+            # The other speaker's "I" is not the asker's.
+            decoy = replace(said[0], id="decoy", role="assistant", session=f"decoy {said[0].id}")
+            messages.insert(chance.randrange(at, len(messages)), decoy)
         if kind == "user" and chance.random() < 1 / 3:
             said = [replace(said[0], role="memory")]
         messages[at:at] = [replace(m, session=session, at=messages[at].at) for m in said]
@@ -79,6 +84,25 @@ def by_date(history: History) -> History:
         text = chance.choice(EXAMPLES["by_date"]).format(day=day)
         questions += [Question(text, frozenset(m.id for m in fullest))] if said else []
     return replace(history, suite="by date", questions=questions)
+
+
+def between_people(history: History) -> History:
+    """The same talk between two named people, asked about in the third person.
+
+    In every other history the two swap roles, so that a role says nothing of who is meant.
+    """
+    names = {"user": "Ada", "assistant": "Ben"}
+    swapped = {"user": "assistant", "assistant": "user"} if history.number % 2 else {}
+    messages = [
+        replace(m, speaker=names.get(m.role, ""), role=swapped.get(m.role, m.role))
+        for m in history.messages
+    ]
+    questions = [
+        replace(question, text=text)
+        for question in history.questions
+        if (text := _FIRST_PERSON.sub("Ada", question.text)) != question.text
+    ]
+    return History("between people", history.number, messages, questions)
 
 
 def with_memories(history: History, embedder: Embedder) -> History:
@@ -117,6 +141,8 @@ def variations(history: History, embedder: Embedder) -> Iterator[History]:
     # Named speakers are two people talking, who type otherwise than one who asks an assistant.
     if all(message.speaker for message in history.messages):
         yield in_bursts(history)
+    else:
+        yield between_people(history)
     yield from (planted(history, kind) for kind in PLANTED)
     yield by_date(history)
     yield off_topic(history)

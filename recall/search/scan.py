@@ -19,7 +19,7 @@ BM25_K, BM25_B = 1.2, 0.6
 # The words that a row matches are kept as the bits of one integer.
 MOST_WORDS = 32
 # A word that no row holds may be misspelt, in the query or in the rows.
-MOST_RESPELT, SHORTEST_RESPELT, RESPELT_WEIGHT = 3, 5, 0.7
+MOST_RESPELT, SHORTEST_RESPELT, RESPELT_WEIGHT = 2, 5, 0.7
 # The second hop follows this many words of the lead: the row that matches best.
 LEAD_WORDS = 32
 NAME_SAMPLE = 48
@@ -109,6 +109,7 @@ class Scan:
         foreign = self.corpus.has_cue("chinese", slice(None)) != ("chinese" in self.reading.cues)
         self.translated = foreign * ((self.cosine - 0.35) / 0.4).clip(0, 1)
         self.bm25 = np.maximum(self.bm25, self.translated)
+        self.pairs = np.maximum(self.pairs, self.translated**2)
 
     def _without_names(self, vector: Floats) -> Floats:
         """A name draws the vector toward every "Hi Ada!". Those rows show which way that is."""

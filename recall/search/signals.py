@@ -169,6 +169,7 @@ class Candidates:
             "about_asker",
             np.where(is_user, cues["self"], cues["other"] > cues["self"]) * about_self,
         )
+        yield "about_another", cues["self"] * ~is_user * (about_self and not pointed)
         yield "speaker_meant", meant
         yield "speaker_other", (meant == 0) & pointed
         yield "assistant", np.array(serves)[voices] & (not pointed)

@@ -88,6 +88,13 @@ def test_a_named_speaker_gets_their_own_words(busy, query, pet):
     assert pet in busy.ask(query)[0]
 
 
+def test_my_means_the_person_and_not_another_who_speaks_of_themself(busy):
+    busy.say("I just signed up for a swimming class!", role="assistant", speaker="Melanie")
+    busy.say("我每周一早上去上游泳课。")
+
+    assert busy.ask("When is my swimming class?")[0] == "我每周一早上去上游泳课。"
+
+
 def test_a_word_in_a_speakers_name_is_still_a_subject(busy):
     busy.say("How can I help?", role="assistant", speaker="Travel Desk")
     busy.say("I travel by train only.")
