@@ -1,0 +1,15 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+from django.utils.module_loading import autodiscover_modules
+
+
+class CoreConfig(AppConfig):
+    name = "core"
+
+    def ready(self) -> None:
+        from core.row_security import secure
+
+        post_migrate.connect(secure, sender=self)
+        # Each app's jobs and chores, its hook listeners, and how its data is exported and erased.
+        for module in ("tasks", "listeners", "holdings"):
+            autodiscover_modules(module)

@@ -1,0 +1,61 @@
+"""The few places where the ORM is too slow or too patient."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import psycopg
+from django.db import OperationalError, connection
+from django.db.models import Model, QuerySet
+
+from core.errors import Unavailable
+
+Statement = tuple[str, Sequence[Any] | dict[str, Any]]
+
+
+@contextmanager
+def patience(seconds: float) -> Iterator[None]:
+    """Give up on any one answer after this long. A frozen server ignores statement_timeout."""
+    connection.ensure_connection()
+    raw = connection.connection
+    outer = raw.wait
+    raw.wait = partial(outer, timeout=seconds)
+    try:
+        yield
+    except (OperationalError, psycopg.OperationalError) as error:
+        raw.close()
+        connection.close()
+        raise Unavailable("PostgreSQL is not answering.", retry_after=1) from error
+    finally:
+        raw.wait = outer
+
+
+def one_trip(*statements: Statement) -> list[list[tuple[Any, ...]]]:
+    """Each statement's rows, from one round trip, which PostgreSQL runs as one transaction."""
+    connection.ensure_connection()
+    with connection.wrap_database_errors, psycopg.ClientCursor(connection.connection) as cursor:
+        cursor.execute(";".join(cursor.mogrify(sql, values) for sql, values in statements))
+        return [result.fetchall() for result in cursor.results()]
+
+
+def binary_rows(queryset: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
+    """A `values_list()` in PostgreSQL's binary format, which spares sealed columns their hex."""
+    sql, values = queryset.query.sql_with_params()
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        return cursor.execute(sql, values, binary=True).fetchall()
+
+
+def lock(name: bytes) -> None:
+    """Wait for whoever holds this name, then hold it until the transaction ends."""
+    one_trip(("SELECT pg_advisory_xact_lock(%s)", [int.from_bytes(name[-8:], signed=True)]))
+
+
+def update_rows(rows: Sequence[Model], columns: Sequence[str]) -> None:
+    """`bulk_update`, whose CASE for each column takes time in the square of the rows."""
+    if not rows:
+        return
+    settings = ", ".join(f"{column} = %s" for column in columns)
+    sql = f"UPDATE {rows[0]._meta.db_table} SET {settings} WHERE id = %s"
+    with connection.cursor() as cursor:
+        cursor.executemany(sql, [[*(getattr(row, c) for c in columns), row.pk] for row in rows])

@@ -1,0 +1,40 @@
+"""What happened, as ids and never content. The audit trail, the ledger and webhooks listen."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from uuid import UUID
+
+from django.utils import timezone
+
+from core import tenancy
+from core.hooks import Hook
+
+
+@dataclass(frozen=True)
+class Event:
+    action: str  # "memory.deleted"
+    tenant_id: UUID
+    actor: str
+    person_id: UUID | None
+    ids: tuple[UUID, ...]
+    detail: dict[str, str] = field(default_factory=dict)  # a category, a field's name and the like
+    at: datetime = field(default_factory=timezone.now)
+
+
+#: Fired in the transaction that made the change.
+happened: Hook[[Event]] = Hook()
+#: Fired on the read path, with or without a transaction. A listener must not wait for anything.
+was_read: Hook[[Event]] = Hook()
+
+
+def record(
+    action: str, person_id: UUID | None = None, ids: Iterable[UUID] = (), **detail: str
+) -> None:
+    scope = tenancy.current()
+    happened.fire(Event(action, scope.tenant_id, scope.actor, person_id, tuple(ids), detail))
+
+
+def record_read(action: str, person_id: UUID, ids: Iterable[UUID]) -> None:
+    scope = tenancy.current()
+    was_read.fire(Event(action, scope.tenant_id, scope.actor, person_id, tuple(ids)))

@@ -1,0 +1,138 @@
+"""Background work. The job row is the promise; Celery only carries its id, and may lose it."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any, Literal
+from uuid import UUID
+
+from celery import current_app
+from django.db import transaction
+from django.utils import timezone
+from kombu.exceptions import OperationalError
+
+from core import database, tenancy
+from core.errors import Refusal
+from core.models import Job
+
+log = logging.getLogger(__name__)
+
+PRESUMED_LOST = timedelta(seconds=10)
+LONGEST_WAIT = timedelta(minutes=5)
+KEPT_WHEN_DONE = timedelta(days=1)
+
+Work = Callable[[Job], None]
+
+
+@dataclass(frozen=True)
+class Kind:
+    work: Work
+    attempts: int | None
+
+
+_kinds: dict[str, Kind] = {}
+
+
+def handles(kind: str, *, attempts: int | None = 12) -> Callable[[Work], Work]:
+    """Register the work of a kind of job. With `attempts=None` it is never given up.
+
+    The work runs in its tenant's scope, in the transaction that marks the job done.
+    """
+
+    def register(work: Work) -> Work:
+        _kinds[kind] = Kind(work, attempts)
+        return work
+
+    return register
+
+
+def enqueue(
+    kind: str,
+    person_id: UUID | None = None,
+    *,
+    start: Literal["worker", "bulk", "here", "caller"] = "worker",
+    **arguments: Any,
+) -> Job:
+    """Promise work in the current transaction. Arguments are ids and numbers, never text.
+
+    On commit it starts in a worker, in a worker's slow lane, in this thread, or when the caller
+    runs it. Whichever fails to happen, the sweeper makes up for it.
+    """
+    job = Job.objects.create(
+        kind=kind,
+        person_id=person_id,
+        arguments=arguments,
+        actor=tenancy.current().actor,
+        bulk=start == "bulk",
+        due_at=timezone.now() + PRESUMED_LOST,
+    )
+    if start != "caller":
+        transaction.on_commit(partial(run, job.id) if start == "here" else partial(publish, job))
+    return job
+
+
+def publish(job: Job) -> None:
+    try:
+        current_app.send_task(
+            "core.tasks.run_job", [str(job.id)], queue="bulk" if job.bulk else "live", retry=False
+        )
+    except OperationalError:
+        log.warning("The queue is down; job %s waits for the sweeper.", job.id)
+
+
+def run(job_id: UUID | str, *, wait: bool = True) -> bool:
+    """Do a job unless it is done. With `wait`, wait for another process that is doing it.
+
+    Returns whether nothing is left to do.
+    """
+    unfinished = Job.objects.filter(id=job_id).exclude(status=Job.Status.DONE)
+    if not (job := unfinished.first()):
+        return True
+    try:
+        with tenancy.scope(job.tenant_id, job.actor):
+            if not unfinished.select_for_update(skip_locked=not wait).first():
+                return wait
+            _kinds[job.kind].work(job)
+            unfinished.update(status=Job.Status.DONE, error="", due_at=timezone.now())
+    except Exception as error:
+        log.exception("Job %s failed.", job)
+        _postpone(job, error)
+        return False
+    return True
+
+
+def _postpone(job: Job, error: Exception) -> None:
+    attempts = job.attempts + 1
+    allowed = _kinds[job.kind].attempts if job.kind in _kinds else 0
+    Job.objects.filter(id=job.id).exclude(status=Job.Status.DONE).update(
+        attempts=attempts,
+        status=Job.Status.QUEUED if allowed is None or attempts < allowed else Job.Status.FAILED,
+        # Any other exception's message might quote someone.
+        error=error.message[:200] if isinstance(error, Refusal) else type(error).__name__,
+        due_at=timezone.now() + min(timedelta(seconds=2 ** min(attempts, 20)), LONGEST_WAIT),
+    )
+
+
+def retry(job: Job) -> None:
+    """Give a failed job a fresh set of attempts."""
+    Job.objects.filter(id=job.id, status=Job.Status.FAILED).update(
+        status=Job.Status.QUEUED, attempts=0, due_at=timezone.now() + PRESUMED_LOST
+    )
+    transaction.on_commit(partial(publish, job))
+
+
+def sweep() -> None:
+    """Queue again what was lost or is due for another attempt, and drop old finished jobs."""
+    now = timezone.now()
+    with transaction.atomic():
+        due = Job.objects.filter(status=Job.Status.QUEUED, due_at__lte=now).order_by("due_at")
+        jobs = list(due.only("bulk", "created_at").select_for_update(skip_locked=True)[:1000])
+        for job in jobs:
+            # A job that is only stuck in a long queue is sent again less and less often.
+            job.due_at = now + min(max(now - job.created_at, PRESUMED_LOST), LONGEST_WAIT)
+        database.update_rows(jobs, ["due_at"])
+    for job in jobs:
+        publish(job)
+    Job.objects.filter(status=Job.Status.DONE, due_at__lt=now - KEPT_WHEN_DONE).delete()

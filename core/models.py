@@ -1,0 +1,78 @@
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+import uuid_utils.compat
+from django.db import models
+from django.utils import timezone
+
+from core.tenancy import current_tenant_id
+
+if TYPE_CHECKING:
+    BinaryField = models.BinaryField[bytes | None, bytes]
+else:
+    BinaryField = models.BinaryField
+
+
+def new_id() -> UUID:
+    """Ids rise with time, so they keep rows in order and are known before a row is sealed."""
+    return uuid_utils.compat.uuid7()
+
+
+class SealedField(BinaryField):
+    """A column that holds ciphertext only."""
+
+
+class TenantRow(models.Model):
+    """A row under forced row-level security: see `core.row_security`."""
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    tenant_id = models.UUIDField(default=current_tenant_id, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        # Django's admin logs this, so it never holds content.
+        return f"{self._meta.verbose_name} {self.pk}"
+
+
+class Job(models.Model):
+    """Work that was promised. It holds ids only, so the sweeper may read it with no tenant."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        DONE = "done"
+        FAILED = "failed"
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    tenant_id = models.UUIDField(default=current_tenant_id, editable=False)
+    person_id = models.UUIDField(null=True, db_index=True)
+    kind = models.CharField(max_length=40)
+    arguments = models.JSONField(default=dict)
+    actor = models.CharField(max_length=64)
+    bulk = models.BooleanField(default=False)
+    status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
+    attempts = models.PositiveIntegerField(default=0)
+    error = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "due_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+
+class Replay(TenantRow):
+    """The outcome of a write that carried an Idempotency-Key: a status and ids, never content."""
+
+    key = models.BinaryField()
+    request = models.BinaryField()
+    person_id = models.UUIDField(null=True, db_index=True)
+    status = models.PositiveSmallIntegerField(default=0)
+    outcome = models.JSONField(null=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant_id", "key"], name="one_replay")]

@@ -1,0 +1,81 @@
+"""Locks every tenant table down after each migration, so that no new table can be forgotten.
+
+Until this has run, the app's role has no rights on a new table at all.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.db import connection, connections, transaction
+from django.db.backends.utils import truncate_name
+
+from core.models import TenantRow
+from core.tenancy import SETTING
+
+# With no tenant set the cast fails, so such a query raises instead of finding nothing.
+POLICY = f"tenant_id = current_setting('{SETTING}')::uuid"
+
+
+def secure(using: str, **kwargs: Any) -> None:
+    owner = connections[using]
+    role = owner.ops.quote_name(str(settings.DATABASES["default"]["USER"]))
+    tables = set(owner.introspection.table_names())
+    models = [
+        model
+        for model in apps.get_models()
+        if issubclass(model, TenantRow) and not model._meta.proxy and model._meta.db_table in tables
+    ]
+    with transaction.atomic(using), owner.cursor() as cursor:
+        cursor.execute(
+            "SELECT conname FROM pg_constraint UNION SELECT polname FROM pg_policy",
+        )
+        present = {name for (name,) in cursor.fetchall()}
+        for model in models:
+            for name, statement in _guards(model):
+                if name not in present:
+                    cursor.execute(statement)
+                    present.add(name)
+        cursor.execute(
+            f"GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO {role};"
+            f"GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO {role}"
+        )
+
+
+def _guards(model: type[TenantRow]) -> Iterator[tuple[str, str]]:
+    table = model._meta.db_table
+    yield (
+        f"{table}_tenant",
+        f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;"
+        f"CREATE POLICY {table}_tenant ON {table} USING ({POLICY})",
+    )
+    # Foreign keys are checked past row security, so each one must name the tenant itself.
+    for field in model._meta.concrete_fields:
+        other = field.related_model
+        if not (isinstance(other, type) and issubclass(other, TenantRow)):
+            continue
+        target = other._meta.db_table
+        yield (
+            f"{target}_in_tenant",
+            f"ALTER TABLE {target} ADD CONSTRAINT {target}_in_tenant UNIQUE (id, tenant_id)",
+        )
+        name = truncate_name(f"{table}_{field.column}_same_tenant", 63)
+        yield (
+            name,
+            f"ALTER TABLE {table} ADD CONSTRAINT {name} FOREIGN KEY ({field.column}, tenant_id) "
+            f"REFERENCES {target} (id, tenant_id) DEFERRABLE INITIALLY DEFERRED",
+        )
+
+
+def refuse_a_role_that_bypasses() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user")
+        if cursor.fetchone()[0]:
+            raise ImproperlyConfigured(
+                "The role in DATABASE_URL is a superuser or bypasses row-level security, so one "
+                "tenant could read another's rows. Make a plain one (CREATE ROLE keepwell_app "
+                "LOGIN PASSWORD '…'), put it in DATABASE_URL, and move this URL to "
+                "MIGRATE_DATABASE_URL."
+            )
