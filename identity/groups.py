@@ -1,0 +1,77 @@
+"""A person as the rest of Keepwell sees them: linked members, read as one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
+
+from core import limits
+from core.errors import TooLarge
+from core.hooks import Hook
+from identity.models import Person, Tenant
+
+#: Fired with a member whose rows changed in a way that is more than an append.
+rewritten: Hook[[Person]] = Hook()
+
+
+@dataclass
+class Group:
+    tenant: Tenant
+    #: The member whom the caller named. Writes stay with it, which makes unlinking exact.
+    own: Person
+    everyone: list[Person]
+
+    @cached_property
+    def members(self) -> list[Person]:
+        """Whose rows the caller may read. Laptops are shared, so a cookie reads only its own."""
+        return [self.own] if self.own.weak else self.everyone
+
+    @property
+    def id(self) -> UUID:
+        """The id to show. It opens no more than the caller's identifier did."""
+        return self.own.id if self.own.weak else self.own.main_id
+
+    @property
+    def paused(self) -> bool:
+        return self.own.paused or any(each.paused and not each.weak for each in self.everyone)
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        known = [member for member in self.members if member.zone]
+        if not known:
+            return ZoneInfo(self.tenant.policy.timezone)
+        member = max(known, key=lambda member: member.last_used)
+        return ZoneInfo(member.sealer.unseal_json(member.zone, member.id.bytes, b"zone"))
+
+    def member(self, person_id: UUID) -> Person:
+        return next(member for member in self.everyone if member.id == person_id)
+
+    def set_zone(self, name: str) -> None:
+        self.own.zone = self.own.sealer.seal_json(name, self.own.id.bytes, b"zone")
+        self.own.save(update_fields=["zone"])
+        self.zone = ZoneInfo(name)
+
+    def make_room(self, items: int) -> None:
+        if items and sum(each.items for each in self.everyone) + items > limits.ITEMS_PER_PERSON:
+            raise TooLarge(
+                f"A person has at most {limits.ITEMS_PER_PERSON:,} messages and memories.",
+                code="person_full",
+            )
+
+
+def touch(person: Person, *, items: int = 0, rewrite: bool = False, used: bool = False) -> int:
+    """Raise the person's version, and return it for the changed rows. The group must be locked.
+
+    Readers load the rows above the version that they hold. After a `rewrite` they load all.
+    """
+    person.version += 1
+    person.epoch += rewrite
+    person.items += items
+    if used:
+        person.last_used = timezone.now()
+    person.save(update_fields=["version", "epoch", "items", "last_used"])
+    if rewrite:
+        rewritten.fire(person)
+    return person.version

@@ -1,0 +1,227 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from uuid import UUID, uuid4
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from core import tenancy
+from core.models import SealedField, TenantRow, new_id
+from core.sealing import Sealer
+from identity.policy import PRESETS, Policy
+from identity.root_key import root
+
+if TYPE_CHECKING:
+    from identity.groups import Group
+
+Row = TypeVar("Row", bound="PersonalRow")
+
+
+class Tenant(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    name = models.CharField(max_length=100, unique=True)
+    preset = models.CharField(max_length=16, choices={name: name for name in PRESETS})
+    overrides = models.JSONField(default=dict, blank=True)
+    #: Changes with the settings, fields, glossary or keys, so processes cache those by it.
+    revision = models.UUIDField(default=uuid4, editable=False)
+    #: Finds identifiers and searchable values. Rotating it would lose them, so it never rotates.
+    lookup_key = SealedField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def current(cls) -> "Tenant":
+        scope = tenancy.current()
+        scope.tenant = scope.tenant or cls.objects.get(id=scope.tenant_id)
+        return scope.tenant
+
+    @contextmanager
+    def scope(self, actor: str = "system") -> Iterator[None]:
+        with tenancy.scope(self.id, actor) as scope:
+            scope.tenant = self
+            yield
+
+    @cached_property
+    def policy(self) -> Policy:
+        return replace(PRESETS[self.preset], **self.overrides)
+
+    @cached_property
+    def lookups(self) -> Sealer:
+        return Sealer(root().unseal(self.lookup_key, self.id.bytes, b"lookup_key"), self.id)
+
+    def mark(self, item_id: UUID, actor: str) -> str:
+        """The tag on a line of context, from which a leak is traced to an item and a key."""
+        return self.lookups.lookup("mark", item_id, actor)[:4].hex()
+
+    def revise(self) -> None:
+        """Make every process drop what it has cached of this tenant."""
+        Tenant.objects.filter(id=self.id).update(revision=uuid4())
+        tenancy.current().tenant = None
+
+
+class TenantKey(models.Model):
+    """Wraps people's keys. The newest is in use; an older one goes once it wraps nobody's."""
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="+")
+    key = SealedField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"tenant key {self.pk}"
+
+
+@lru_cache(maxsize=4096)
+def wrapper(tenant_key_id: UUID) -> Sealer:
+    row = TenantKey.objects.get(id=tenant_key_id)
+    return Sealer(root().unseal(row.key, row.id.bytes, b"key"), row.tenant_id)
+
+
+class ApiKey(models.Model):
+    SCOPES = ("read", "write", "admin")
+
+    id = models.UUIDField(primary_key=True, default=new_id, editable=False)
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="api_keys")
+    name = models.CharField(max_length=100)
+    digest = models.BinaryField(unique=True)
+    #: The start of the key, to tell it from the others.
+    hint = models.CharField(max_length=12, editable=False)
+    scopes = models.JSONField()
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = "API key"
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.hint}…)"
+
+    @cached_property
+    def actor(self) -> str:
+        return f"key:{self.id}"
+
+
+class Membership(models.Model):
+    """A member of staff's place in a tenant."""
+
+    class Role(models.TextChoices):
+        SUPPORT = "support"
+        PRIVACY = "privacy", "Privacy officer"
+        ADMIN = "admin", "Tenant admin"
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=8, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "tenant"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return f"membership {self.pk}"
+
+
+class Person(TenantRow):
+    """One member of a group: what was said under one identifier, and the key that seals it."""
+
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        MERGED = "merged"
+        DELETED = "deleted"
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    #: The id of the group, which is that of its oldest strong member.
+    main_id = models.UUIDField(db_index=True)
+    status = models.CharField(max_length=8, choices=Status, default=Status.ACTIVE)
+    #: Known by a cookie or a device alone, which other people may share.
+    weak = models.BooleanField(default=False)
+    paused = models.BooleanField(default=False)
+    key = SealedField(null=True)
+    wrapped_by = models.ForeignKey(TenantKey, models.PROTECT, null=True, related_name="+")
+    zone = SealedField(null=True)
+    #: Every change raises `version`. One that is more than an append raises `epoch` too.
+    version = models.BigIntegerField(default=0)
+    epoch = models.BigIntegerField(default=0)
+    items = models.IntegerField(default=0)
+    #: When this identifier was last erased. What was said before then is not taken again.
+    not_before = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    last_used = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "people"
+        indexes = [models.Index(fields=["tenant_id", "created_at"])]
+
+    @cached_property
+    def sealer(self) -> Sealer:
+        if not (self.key and self.wrapped_by_id):
+            raise LookupError("This person's key was destroyed.")
+        key = wrapper(self.wrapped_by_id).unseal(self.key, self.id.bytes, b"key")
+        return Sealer(key, self.tenant_id, self.id)
+
+
+class PersonalRows(models.QuerySet[Row]):
+    def of(self, group: "Group", *, everyone: bool = False) -> Self:
+        """The rows that `group` may read, each knowing its person, and so its key."""
+        members = group.everyone if everyone else group.members
+        rows: Any = self.filter(person__in=members)
+        # What a related manager does for `person.messages`, for several people at once.
+        field = self.model._meta.get_field("person")
+        rows._known_related_objects = {field: {member.id: member for member in members}}
+        return rows
+
+
+class PersonalRow(TenantRow):
+    """A row about one person, whose sealed columns open with that person's key only."""
+
+    person = models.ForeignKey(Person, models.PROTECT, related_name="+")
+
+    objects: ClassVar[Any] = PersonalRows.as_manager()
+
+    class Meta:
+        abstract = True
+
+    def seal(self, column: str, value: Any) -> None:
+        """Seal bytes as they are, and anything else as JSON."""
+        sealer = self.person.sealer
+        seal = sealer.seal if isinstance(value, bytes) else sealer.seal_json
+        setattr(self, column, seal(value, self.id.bytes, column.encode()))
+
+    def unseal(self, column: str) -> bytes:
+        return self.person.sealer.unseal(getattr(self, column), self.id.bytes, column.encode())
+
+    def unseal_json(self, column: str) -> Any:
+        return self.person.sealer.unseal_json(getattr(self, column), self.id.bytes, column.encode())
+
+
+class Identifier(PersonalRow):
+    kind = models.CharField(max_length=32)
+    value = SealedField()
+    lookup = models.BinaryField()
+    verified = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["tenant_id", "lookup"], name="one_identifier")
+        ]
+
+    @property
+    def text(self) -> str:
+        return f"{self.kind}:{self.unseal_json('value')}"
+
+
+class ErasedIdentifier(TenantRow):
+    """All that erasure leaves of an identifier, so that a late retry cannot undo it."""
+
+    lookup = models.BinaryField()
+    erased_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["tenant_id", "lookup"], name="one_erased_identifier")
+        ]

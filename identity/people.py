@@ -1,0 +1,100 @@
+"""Finding a person, and making one on their first write."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import DEFAULT_DB_ALIAS
+
+from core import database, events, tenancy
+from core.errors import NotFound
+from core.sealing import new_key
+from identity import api_keys
+from identity.groups import Group
+from identity.models import (
+    ApiKey,
+    ErasedIdentifier,
+    Identifier,
+    Person,
+    Tenant,
+    TenantKey,
+    wrapper,
+)
+from identity.references import Name, Reference
+
+COLUMNS = [field.attname for field in Person._meta.concrete_fields]
+MEMBERS = f"""
+    SELECT named.id, {", ".join(f"member.{column}" for column in COLUMNS)}
+    FROM identity_person named JOIN identity_person member USING (main_id)
+    WHERE named.id = {{}} AND named.status <> 'deleted' AND member.status <> 'deleted'
+"""
+BY_ID = MEMBERS.format("%s")
+BY_IDENTIFIER = MEMBERS.format("(SELECT person_id FROM identity_identifier WHERE lookup = %s)")
+
+
+def lookup(tenant: Tenant, name: Name) -> bytes:
+    return tenant.lookups.lookup("identifier", *name)
+
+
+def find(reference: Reference, *, lock: bool = False) -> Group | None:
+    """With `lock`, nobody else changes the group until the transaction ends."""
+    tenant, held = Tenant.current(), None
+    while True:
+        group = _group(tenant, database.one_trip(_query(tenant, reference))[0])
+        if not (lock and group) or group.own.main_id == held:
+            return group
+        # Read again once the lock is ours: the last holder may have linked or erased them.
+        held = group.own.main_id
+        database.lock(held.bytes)
+
+
+def get(reference: Reference, *, lock: bool = False) -> Group:
+    if group := find(reference, lock=lock):
+        return group
+    raise NotFound("There is no such person.")
+
+
+def find_with_key(key: ApiKey, reference: Reference) -> tuple[Tenant, Group | None]:
+    """For recall: check the key and find the person in one round trip, with no open scope."""
+    enter = (tenancy.SET_TENANT, [str(key.tenant_id)])
+    tenant, (_, rows) = api_keys.admit(key, "read", enter, _query(key.tenant, reference))
+    return tenant, _group(tenant, rows)
+
+
+def find_or_create(reference: Reference) -> Group:
+    """The locked group. An id never makes a person: only Keepwell gives ids out."""
+    if isinstance(reference, UUID):
+        return get(reference, lock=True)
+    if group := find(reference, lock=True):
+        return group
+    database.lock(lookup(Tenant.current(), reference))
+    return find(reference, lock=True) or _create(reference)
+
+
+def _create(name: Name) -> Group:
+    tenant = Tenant.current()
+    hashed = lookup(tenant, name)
+    erased = ErasedIdentifier.objects.filter(lookup=hashed).first()
+    person = Person(weak=name.weak, not_before=erased.erased_at if erased else None)
+    person.main_id = person.id
+    person.wrapped_by = TenantKey.objects.filter(tenant=tenant).latest("id")
+    person.key = wrapper(person.wrapped_by.id).seal(new_key(), person.id.bytes, b"key")
+    person.save(force_insert=True)
+    identifier = Identifier(person=person, kind=name.kind, lookup=hashed)
+    identifier.seal("value", name.value)
+    identifier.save(force_insert=True)
+    events.record("person.created", person.id)
+    return Group(tenant, person, [person])
+
+
+def _query(tenant: Tenant, reference: Reference) -> database.Statement:
+    if isinstance(reference, UUID):
+        return BY_ID, [reference]
+    return BY_IDENTIFIER, [lookup(tenant, reference)]
+
+
+def _group(tenant: Tenant, rows: list[tuple[Any, ...]]) -> Group | None:
+    if not rows:
+        return None
+    everyone = [Person.from_db(DEFAULT_DB_ALIAS, COLUMNS, row[1:]) for row in rows]
+    everyone.sort(key=lambda member: (member.created_at, member.id))
+    return Group(tenant, next(each for each in everyone if each.id == rows[0][0]), everyone)

@@ -1,0 +1,45 @@
+"""A tenant's settings. A preset gives every value, and the tenant may override any of them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Policy:
+    timezone: str = "UTC"
+    #: Store nothing without a consent record. Otherwise the first write asserts consent.
+    consent_required: bool = False
+    #: Every extracted memory waits for confirmation, not only the uncertain ones.
+    confirm_everything: bool = False
+    #: After this long, a memory that nobody confirmed is usable at half weight.
+    pending_hours: int = 72
+    #: After this long, a memory must be confirmed again. 0 is never.
+    reconfirm_days: int = 0
+    message_days: int = 730
+    #: Drop a conversation's messages once it has been idle for this long. 0 is never.
+    message_idle_minutes: int = 0
+    session_idle_minutes: int = 30
+    weak_identifier_days: int = 30
+    preference_days: int = 730
+    temporary_days: int = 7
+    message_writes_per_minute: int = 120
+    memory_writes_per_minute: int = 120
+    #: Further kinds of secret to cut, as `language.secrets.Rule.from_dict` takes them.
+    secret_rules: tuple[dict[str, Any], ...] = ()
+    #: Categories whose every version also goes to the compliance archive, and for how long.
+    archive_categories: tuple[str, ...] = ()
+    archive_years: int = 15
+    #: The public half of the archive's key.
+    archive_key: str = ""
+
+
+PRESETS = {
+    "standard": Policy(),
+    "strict": Policy(
+        consent_required=True,
+        confirm_everything=True,
+        reconfirm_days=30,
+        message_idle_minutes=30,
+        memory_writes_per_minute=5,
+    ),
+}

@@ -1,0 +1,22 @@
+"""How often one person may be written to."""
+
+from redis import RedisError
+
+from core import valkey
+from core.errors import RateLimited
+from identity.groups import Group
+
+
+def spend(group: Group, kind: str, per_minute: int) -> None:
+    """Count a write, in a minute that starts at the first one."""
+    key = valkey.key(group.tenant.id, group.own.main_id, "rate", kind)
+    try:
+        pipeline = valkey.hurried_client().pipeline()
+        _, spent, wait = pipeline.set(key, 0, ex=60, nx=True).incr(key).ttl(key).execute()
+    except RedisError:
+        return  # Losing what someone said is worse than letting them say it too fast.
+    if spent > per_minute:
+        raise RateLimited(
+            f"At most {per_minute} writes of {kind} a minute for one person.",
+            retry_after=max(wait, 1),
+        )

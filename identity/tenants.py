@@ -1,0 +1,78 @@
+"""Making tenants, and finding them."""
+
+import logging
+from collections.abc import Callable
+from functools import lru_cache
+from uuid import UUID
+
+from cryptography.exceptions import InvalidTag
+from django.core.exceptions import ImproperlyConfigured
+
+from core import events
+from core.errors import Conflict, Invalid, NotFound
+from core.hooks import Hook
+from core.sealing import new_key
+from identity.models import Tenant, TenantKey
+from identity.root_key import root
+
+log = logging.getLogger(__name__)
+
+created: Hook[[Tenant]] = Hook()
+
+
+def create(name: str, preset: str = "standard") -> Tenant:
+    if not (0 < len(name.strip()) <= 100 and name.isprintable()):
+        raise Invalid("A tenant's name is 1 to 100 printable characters.", field="name")
+    if Tenant.objects.filter(name=name).exists():
+        raise Conflict(f"There is already a tenant named {name!r}.", field="name")
+    tenant = Tenant(name=name, preset=preset)
+    tenant.lookup_key = root().seal(new_key(), tenant.id.bytes, b"lookup_key")
+    with tenant.scope():
+        tenant.save(force_insert=True)
+        add_key(tenant)
+        created.fire(tenant)
+        events.record("tenant.created")
+    return tenant
+
+
+def add_key(tenant: Tenant) -> TenantKey:
+    row = TenantKey(tenant=tenant)
+    row.key = root().seal(new_key(), row.id.bytes, b"key")
+    row.save(force_insert=True)
+    return row
+
+
+def named(name: str | None) -> Tenant:
+    """The tenant of this name. With no name, the only one."""
+    tenants = Tenant.objects.order_by("name")
+    found = list((tenants.filter(name=name) if name else tenants)[:2])
+    if len(found) == 1:
+        return found[0]
+    if not (names := ", ".join(tenants.values_list("name", flat=True)[:20])):
+        raise NotFound("There is no tenant yet. Run `keepwell tenant create NAME`.")
+    raise NotFound(f"Choose a tenant with --tenant: {names}.", field="tenant")
+
+
+@lru_cache(maxsize=4096)
+def at_revision(tenant_id: UUID, revision: UUID) -> Tenant:
+    """Shared between requests: read it, and never change it."""
+    return Tenant.objects.get(id=tenant_id)
+
+
+def for_each(chore: Callable[[Tenant], object]) -> None:
+    """Run a chore for every tenant, whichever of them it fails for. It enters its own scopes."""
+    for tenant in Tenant.objects.all():
+        try:
+            chore(tenant)
+        except Exception:
+            log.exception("A chore failed for tenant %s.", tenant.id)
+
+
+def check_root_key() -> None:
+    if tenant := Tenant.objects.first():
+        try:
+            tenant.lookups  # noqa: B018
+        except InvalidTag:
+            raise ImproperlyConfigured(
+                "This root key is not the one that sealed this database. Put the right one back."
+            ) from None

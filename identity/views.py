@@ -1,0 +1,98 @@
+"""The base of every REST view: the key, the tenant's transaction, replays and errors."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from core import database
+from core.api import wire
+from core.api.inputs import Text, checked
+from core.errors import WrongMethod
+from identity import api_keys, references, replays
+from identity.models import ApiKey
+
+Shape = type[serializers.Serializer[Any]]
+
+
+class PersonField(Text):
+    def __init__(self, **kwargs: Any) -> None:
+        hint = "An identifier, such as `user:42`, or a person's id."
+        super().__init__(**{"help_text": hint} | kwargs)
+
+    def to_internal_value(self, data: Any) -> Any:
+        return references.parse(super().to_internal_value(data), self.field_name or "person")
+
+
+class ApiView(APIView):
+    """A write's handler returns ids and counts, never content, since a replay stores them.
+
+    `present` turns them into the answer, after the commit.
+    """
+
+    #: The scope that a key needs. By default, `read` to GET and `write` for the rest.
+    scope = ""
+    #: False where the answer holds content or a secret, and the call is safe to repeat.
+    replayable = True
+    key: ApiKey
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        self.args, self.kwargs, self.headers = args, kwargs, {"Cache-Control": "no-store"}
+        self.request = Request(request)
+        self.request.accepted_renderer = wire.JsonRenderer()
+        self.request.accepted_media_type = wire.JsonRenderer.media_type
+        try:
+            handler = partial(self.handler(), self.request, **kwargs)
+            with database.patience(self.patience()):
+                self.key = api_keys.claimed_by(self.secret())
+                response = self.answer(handler)
+        except Exception as error:
+            response = self.refuse(error)
+        return self.finalize_response(self.request, response)
+
+    def handler(self) -> Callable[..., Response]:
+        method, allowed = str(self.request.method), set(self.allowed_methods) - {"OPTIONS"}
+        if method not in allowed:
+            self.headers["Allow"] = ", ".join(sorted(allowed))
+            raise WrongMethod(f"This route takes {self.headers['Allow']}.")
+        return getattr(self, method.lower())
+
+    def answer(self, handler: Callable[[], Response]) -> Response:
+        method = str(self.request.method)
+        reads = method in ("GET", "HEAD")
+        tenant, _ = api_keys.admit(self.key, self.scope or ("read" if reads else "write"))
+        self.enter = partial(tenant.scope, self.key.actor)
+        replay_key = self.replays(method) and self.request.META.get("HTTP_IDEMPOTENCY_KEY")
+        with self.enter():
+            response = replays.once(self.request, replay_key, handler) if replay_key else handler()
+        if not reads and response.data is not None:
+            response.data = self.present(response.data)
+        return response
+
+    def present(self, outcome: Any) -> Any:
+        """The body of a write's answer. No scope is open: use `with self.enter()`."""
+        return outcome
+
+    def replays(self, method: str) -> bool:
+        return self.replayable and method not in ("GET", "HEAD")
+
+    def patience(self) -> float:
+        return settings.DATABASE_PATIENCE
+
+    def secret(self) -> str:
+        return self.request.META.get("HTTP_AUTHORIZATION", "").rpartition(" ")[2]
+
+    def refuse(self, error: Exception) -> Any:
+        return wire.error_response(error)
+
+    def body(self, shape: Shape) -> dict[str, Any]:
+        return checked(shape, wire.read_json(self.request._request))
+
+    def query(self, shape: Shape) -> dict[str, Any]:
+        return checked(shape, self.request.query_params.dict())
