@@ -1,0 +1,1 @@
+"""The REST routes for memories, profiles, fields and the glossary."""

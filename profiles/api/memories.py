@@ -1,0 +1,197 @@
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from consent.models import CATEGORIES
+from core import events, limits
+from core.api.inputs import Input, Metadata, Moment, Name, Text
+from core.api.paging import PageIn, page, page_of
+from identity import people, rates
+from identity.groups import Group
+from identity.views import ApiView, PersonField
+from language.claims.claim import KINDS
+from profiles import correcting, deleting, reading, remembering
+from profiles.guards import Guard
+from profiles.models import CORRECTIONS, Memory, Source
+
+CALLERS_SOURCES = [source for source in Source.values if source not in CORRECTIONS]
+REMOVED = "The kinds of secret, and the categories, that were cut out before storing."
+
+
+class MemoryOut(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    text = serializers.CharField()
+    kind = serializers.ChoiceField(KINDS)
+    category = serializers.ChoiceField(CATEGORIES)
+    field = serializers.CharField(allow_null=True)
+    value = serializers.JSONField(allow_null=True)
+    subject = serializers.CharField(allow_null=True, help_text="Whose fact it is, if not theirs.")
+    entity = serializers.CharField(allow_null=True)
+    positive = serializers.BooleanField()
+    status = serializers.ChoiceField(Memory.Status.values)
+    confidence = serializers.FloatField()
+    needs_review = serializers.BooleanField()
+    valid_from = serializers.DateTimeField()
+    valid_until = serializers.DateTimeField(allow_null=True)
+    ended = serializers.ChoiceField(["superseded", "expired"], allow_null=True)
+    source = serializers.ChoiceField(Source.values)  # type: ignore[assignment]
+    sources = serializers.ListField(child=serializers.CharField(), help_text="Your message ids.")
+    metadata = serializers.DictField()
+    recorded_at = serializers.DateTimeField()
+    changed_at = serializers.DateTimeField()
+
+
+class WrittenMemoryOut(MemoryOut):
+    person_id = serializers.UUIDField()
+    removed = serializers.ListField(child=serializers.CharField(), help_text=REMOVED)
+
+
+class Wording(Input):
+    text = Text(max_length=limits.MEMORY_CHARACTERS, required=False)
+    value = serializers.JSONField(required=False)
+    valid_until = Moment(required=False)
+    metadata = Metadata(required=False)
+
+
+class MemoryIn(Wording):
+    person = PersonField()
+    field = Name(required=False)
+    at = Moment(required=False, help_text="When it was said. Now, by default.")
+    kind = serializers.ChoiceField(KINDS, required=False, help_text="Inferred, by default.")
+    category = serializers.ChoiceField(CATEGORIES, required=False)
+    source = serializers.ChoiceField(CALLERS_SOURCES, required=False)  # type: ignore[assignment]
+
+    def validate(self, body: dict[str, Any]) -> dict[str, Any]:
+        if body.keys() & {"text", "field", "value"} not in ({"text"}, {"field", "value"}):
+            raise serializers.ValidationError({"text": "Give `text`, or `field` and `value`."})
+        return body
+
+
+class ReasonIn(Input):
+    reason = Text(max_length=500, required=False)
+
+
+class EditIn(Wording, ReasonIn):
+    def validate(self, body: dict[str, Any]) -> dict[str, Any]:
+        if body.keys() <= {"reason"} or body.keys() >= {"text", "value"}:
+            raise serializers.ValidationError(
+                "Give `text` or `value`, `valid_until` or `metadata`."
+            )
+        return body
+
+
+class MemoryFilter(PageIn):
+    history = serializers.BooleanField(default=False, help_text="Ended and disputed ones too.")
+    kind = serializers.ChoiceField(KINDS, required=False)
+    category = serializers.ChoiceField(CATEGORIES, required=False)
+    field = serializers.SlugField(required=False)
+    status = serializers.ChoiceField(Memory.Status.values, required=False)
+    needs_review = serializers.BooleanField(required=False)
+
+
+class ChangeOut(serializers.Serializer[Any]):
+    action = serializers.ChoiceField(["said", "edited", "confirmed", "disputed"])
+    at = serializers.DateTimeField()
+    actor = serializers.CharField()
+    text = serializers.CharField(help_text="What was said, or what it read before the change.")
+    value = serializers.JSONField(allow_null=True)
+    reason = serializers.CharField()
+
+
+class MemoryView(ApiView):
+    def written(self, group: Group, memory: Memory, guard: Guard, status: int = 200) -> Response:
+        outcome = {"id": memory.id, "person_id": group.id, "removed": sorted(guard.removed)}
+        return Response(outcome, status)
+
+    def present(self, outcome: Any) -> Any:
+        with self.enter():
+            group, memory = reading.get(outcome["id"])
+            return reading.present(memory, group.tenant.policy) | outcome
+
+
+class Memories(MemoryView):
+    @extend_schema(request=MemoryIn, responses={200: WrittenMemoryOut, 201: WrittenMemoryOut})
+    def post(self, request: Request) -> Response:
+        """Save a memory. The answer is 200 if it was known already."""
+        body = self.body(MemoryIn)
+        group = people.find_or_create(body.pop("person"))
+        rates.spend(group, "memories", group.tenant.policy.memory_writes_per_minute)
+        guard = Guard(group.tenant)
+        memory, new = remembering.write(group, guard=guard, **body)
+        return self.written(group, memory, guard, 201 if new else 200)
+
+
+class OneMemory(MemoryView):
+    @extend_schema(responses=MemoryOut)
+    def get(self, request: Request, memory_id: UUID) -> Response:
+        """One memory."""
+        group, memory = reading.get(memory_id)
+        events.record_read("memory.read", group.own.id, [memory.id])
+        return Response(reading.present(memory, group.tenant.policy))
+
+    @extend_schema(request=EditIn, responses=WrittenMemoryOut)
+    def patch(self, request: Request, memory_id: UUID) -> Response:
+        """Correct a memory. What is not given stays as it is."""
+        group, memory = reading.get(memory_id, lock=True)
+        guard = Guard(group.tenant)
+        correcting.edit(group, memory, guard=guard, **self.body(EditIn))
+        return self.written(group, memory, guard)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, memory_id: UUID) -> Response:
+        """Delete a memory, and cut it out of the messages that said it."""
+        deleting.delete(*reading.get(memory_id, lock=True))
+        return Response(status=204)
+
+
+class Confirm(MemoryView):
+    @extend_schema(request=ReasonIn, responses=WrittenMemoryOut)
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        """The person says that this is true."""
+        group, memory = reading.get(memory_id, lock=True)
+        correcting.confirm(group, memory, **self.body(ReasonIn))
+        return self.written(group, memory, Guard(group.tenant))
+
+
+class Dispute(MemoryView):
+    @extend_schema(request=ReasonIn, responses=WrittenMemoryOut)
+    def post(self, request: Request, memory_id: UUID) -> Response:
+        """The person says that they never said this."""
+        group, memory = reading.get(memory_id, lock=True)
+        correcting.dispute(group, memory, **self.body(ReasonIn))
+        return self.written(group, memory, Guard(group.tenant))
+
+
+class History(ApiView):
+    @extend_schema(responses=page_of(ChangeOut))
+    def get(self, request: Request, memory_id: UUID) -> Response:
+        """Each time that a memory was said or changed, oldest first."""
+        group, memory = reading.get(memory_id)
+        events.record_read("memory.read", group.own.id, [memory.id])
+        return Response({"results": reading.history(group, memory), "next": None})
+
+
+class PersonMemories(ApiView):
+    @extend_schema(parameters=[MemoryFilter], responses=page_of(MemoryOut))
+    def get(self, request: Request, person_id: UUID) -> Response:
+        """A person's current and pending memories, newest first."""
+        group, query, now = people.get(person_id), self.query(MemoryFilter), timezone.now()
+        paging = query.pop("limit"), query.pop("cursor", None)
+        memories = reading.held(group)
+        if not query.pop("history"):
+            memories = memories.filter(reading.not_ended(now))
+            if not query.keys() & {"status", "needs_review"}:
+                memories = memories.exclude(status=Memory.Status.DISPUTED)
+        policy = group.tenant.policy
+        if status := query.pop("status", None):
+            memories = memories.filter(reading.with_status(status, now, policy))
+        found = page(
+            request, memories.filter(**query), lambda m: reading.present(m, policy, now), *paging
+        )
+        events.record_read("memory.read", group.own.id, [each["id"] for each in found["results"]])
+        return Response(found)

@@ -1,0 +1,143 @@
+"""Editing, confirming and disputing a memory. The group must be locked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+from consent import standing
+from core import events, tenancy
+from core.errors import Invalid
+from identity.groups import Group, touch
+from identity.models import Tenant
+from profiles import deleting, fields, reading, remembering, settling
+from profiles.drafts import Draft
+from profiles.guards import Guard
+from profiles.models import Memory, Revision, Source
+from profiles.remembering import Heard
+
+
+def edit(
+    group: Group,
+    memory: Memory,
+    *,
+    text: str = "",
+    value: Any = None,
+    metadata: dict[str, Any] | None = None,
+    valid_until: datetime | None = None,
+    source: str = Source.PERSON,
+    reason: str = "",
+    guard: Guard | None = None,
+) -> None:
+    """Change what a memory says, its end date or its metadata. What is not given stays."""
+    guard = guard or Guard(group.tenant)
+    if value is not None and not memory.field:
+        raise Invalid("value: this memory has no field, so edit its text.", field="value")
+    slots = {memory.content.slot}
+    twins = [each for each in reading.twins(group, memory) if each != memory]
+    _note(memory, "edited", reason)
+    if metadata is not None:
+        memory.content.metadata = guard.data(metadata)
+        memory.seal("sealed", memory.content)
+    if text or value is not None:
+        if _reword(group, memory, text, value, source, valid_until, guard):
+            # A linked member's copy of the old words is just as wrong.
+            for twin in twins:
+                _note(twin, "edited", reason)
+                _reword(group, twin, text, value, source, valid_until, guard)
+        slots.add(memory.content.slot)
+    elif valid_until:
+        for each in (memory, *twins):
+            _restate(each, _as_draft(each), source, valid_until)
+    _save(group, [memory, *twins], slots, "memory.corrected")
+
+
+def end(group: Group, memory: Memory, *, source: str = Source.PERSON, reason: str = "") -> None:
+    """It was true, and no longer is."""
+    edit(group, memory, valid_until=timezone.now(), source=source, reason=reason)
+
+
+def confirm(group: Group, memory: Memory, *, source: str = Source.PERSON, reason: str = "") -> None:
+    _note(memory, "confirmed", reason)
+    memory.firm, memory.confidence = True, 1.0
+    memory.disputed = memory.held = memory.needs_review = False
+    # A state that was given an end keeps it. Anything else starts its lifetime afresh.
+    until = memory.valid_until if memory.kind == "temporary" and not memory.superseded else None
+    _restate(memory, _as_draft(memory), source, until, renew=not memory.superseded)
+    _save(group, [memory], {memory.content.slot}, "memory.confirmed")
+
+
+def dispute(group: Group, memory: Memory, *, reason: str = "") -> None:
+    """The person never said this. It stops being served, and waits for staff."""
+    twins = reading.twins(group, memory)
+    for each in twins:
+        _note(each, "disputed", reason)
+        each.disputed = each.needs_review = True
+    _save(group, twins, {memory.content.slot}, "memory.disputed")
+
+
+def flag(group: Group, memory: Memory, needs_review: bool) -> None:
+    memory.needs_review = needs_review
+    _save(group, [memory], set(), "memory.flagged" if needs_review else "memory.reviewed")
+
+
+def _reword(
+    group: Group,
+    memory: Memory,
+    text: str,
+    value: Any,
+    source: str,
+    until: datetime | None,
+    guard: Guard,
+) -> bool:
+    """Returns whether the memory now claims something else."""
+    allowed, now = standing.grants(group)[memory.person_id], timezone.now()
+    field = "" if value is None else memory.field
+    draft = remembering.draft_of(group, text, field, value, now, guard, allowed)
+    if memory.kind == "constraint" and draft.content.positive and not draft.content.relation:
+        # Words that were not understood ("cephalosporin") must not demote an allergy.
+        draft = replace(draft, kind=memory.kind, category=memory.category)
+    draft.content.metadata = memory.content.metadata
+    memory.consent_id = standing.require(allowed, draft.category)
+    if changed := draft.content.claim != memory.content.claim:
+        deleting.leave_marker(memory)
+        memory.statements.update(corrected=True)
+    remembering.fill(memory, draft, now.astimezone(group.zone))
+    memory.firm, memory.alone, memory.disputed, memory.confidence = True, True, False, 1.0
+    _restate(memory, draft, source, until)
+    return changed
+
+
+def _restate(
+    memory: Memory, draft: Draft, source: str, until: datetime | None, *, renew: bool = False
+) -> None:
+    # Mending an item of history leaves it in its place, behind what came after it.
+    now = timezone.now()
+    at = memory.confirmed_at if memory.ended(now) and not renew else now
+    draft = replace(draft, since=now if renew and memory.ended(now) else memory.valid_from)
+    heard = Heard(draft, at, source, until=until)
+    remembering.statement(memory, heard).save(force_insert=True)
+
+
+def _as_draft(memory: Memory) -> Draft:
+    field = fields.registry().get(memory.field)
+    return Draft(memory.content, memory.kind, memory.category, field)
+
+
+def _note(memory: Memory, action: str, reason: str) -> None:
+    revision = Revision(person=memory.person, memory=memory, action=action)
+    revision.actor = tenancy.current().actor
+    before = {"text": memory.content.text, "value": memory.content.value}
+    revision.seal("sealed", before | {"reason": Guard(Tenant.current()).secrets(reason)})
+    revision.save(force_insert=True)
+
+
+def _save(group: Group, memories: Sequence[Memory], slots: set[str], action: str) -> None:
+    for memory in memories:
+        memory.changed_at, memory.version = timezone.now(), touch(memory.person, rewrite=True)
+        memory.save()
+        events.record(action, memory.person_id, [memory.id])
+    settling.settle(group, slots)
+    remembering.embed_soon(memories)

@@ -1,0 +1,131 @@
+"""Deleting memories, so that they stay deleted. The group must be locked."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from core import database, events
+from core.hooks import Hook
+from identity.groups import Group, touch
+from language.tokens import tokens
+from profiles import glossary, reading, remembering, settling, values
+from profiles.models import Deletion, Memory, Statement
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What a deleted memory may have left in messages and session state."""
+
+    #: The words that said it, by message.
+    evidence: dict[UUID, list[str]]
+    #: Its value or entity under each of its names, as tokens. Text that has all of one, names it.
+    names: list[frozenset[str]]
+    since: datetime
+
+
+class Names:
+    """Finds whether some words name any of many deleted memories."""
+
+    def __init__(self, traces: Iterable[Trace]) -> None:
+        self._by_word = defaultdict(list)
+        for name in {name for trace in traces for name in trace.names}:
+            self._by_word[min(name)].append(name)
+
+    def found_in(self, words: Collection[str]) -> bool:
+        present = set(words)
+        return any(name <= present for word in present for name in self._by_word.get(word, ()))
+
+
+deleted: Hook[[Group, list[Trace]]] = Hook()
+
+
+def delete(group: Group, memory: Memory) -> None:
+    """Delete a memory, and any copy of it that a linked member holds."""
+    delete_all(group, reading.twins(group, memory))
+
+
+def delete_all(group: Group, memories: Iterable[Memory], *, markers: bool = True) -> None:
+    """Without `markers` it is as if they had never been said, so what they replaced returns."""
+    if not (memories := list(memories)):
+        return
+    statements = defaultdict(list)
+    for each in Statement.objects.of(group, everyone=True).filter(memory__in=memories):
+        statements[each.memory_id].append(each)
+    traces = [_trace(group, memory, statements[memory.id]) for memory in memories]
+    if markers:
+        Deletion.objects.bulk_create(_marker(memory, statements[memory.id]) for memory in memories)
+    Memory.objects.filter(id__in=[memory.id for memory in memories]).delete()
+    for person_id, count in Counter(memory.person_id for memory in memories).items():
+        touch(group.member(person_id), items=-count, rewrite=True)
+        ids = [memory.id for memory in memories if memory.person_id == person_id]
+        events.record("memory.deleted", person_id, ids)
+    settling.settle(group, {memory.content.slot for memory in memories})
+    deleted.fire(group, traces)
+
+
+def leave_marker(memory: Memory) -> None:
+    _marker(memory, list(memory.statements.all())).save(force_insert=True)
+
+
+def retract(group: Group, statements: QuerySet[Statement], *, markers: bool = True) -> None:
+    """Take back some statements. A memory that has no other goes with them."""
+    memories = list(Memory.objects.of(group, everyone=True).filter(statements__in=statements))
+    orphans = set(only_from(statements).values_list("id", flat=True))
+    survivors = {memory for memory in memories if memory.id not in orphans}
+    statements.filter(memory__in=survivors).delete()
+    delete_all(group, set(memories) - survivors, markers=markers)
+    settling.settle(group, {memory.content.slot for memory in survivors})
+
+
+def only_from(statements: QuerySet[Statement]) -> QuerySet[Memory]:
+    """The memories that rest on these statements alone."""
+    theirs = statements.values("memory_id")
+    others = Statement.objects.filter(memory__in=theirs, corrected=False).exclude(id__in=statements)
+    return Memory.objects.filter(id__in=theirs).exclude(id__in=others.values("memory_id"))
+
+
+def messages_changed(group: Group, texts: dict[UUID, str]) -> None:
+    """These messages were cut or dropped, so their other memories must stand without them."""
+    statements = Statement.objects.of(group, everyone=True).filter(message_id__in=texts)
+    loose = [s for s in statements if s.content["evidence"] not in texts[s.message_id]]
+    for statement in loose:
+        # Its clause was shared with what was cut: "peanuts and shellfish".
+        statement.seal("sealed", statement.content | {"evidence": ""})
+    database.update_rows(loose, ["sealed"])
+    memories = Memory.objects.filter(id__in=[statement.memory_id for statement in loose])
+    memories.update(alone=True)
+    remembering.embed_soon(memories)
+
+
+def _marker(memory: Memory, statements: list[Statement]) -> Deletion:
+    last = max(statements, key=lambda statement: (statement.said_at, statement.id))
+    return Deletion(
+        person=memory.person,
+        slot=memory.slot,
+        claim=memory.person.sealer.lookup("claim", *memory.content.claim),
+        # "I left Contoso" ended one value only, and a marker would end them all.
+        supersedes=memory.status == Memory.Status.ACTIVE
+        and (memory.content.positive or not memory.field),
+        statement_id=last.id,
+        said_at=last.said_at,
+        since=memory.valid_from,
+    )
+
+
+def _trace(group: Group, memory: Memory, statements: list[Statement]) -> Trace:
+    content, evidence = memory.content, defaultdict(list)
+    for statement in statements:
+        if statement.message_id:
+            evidence[statement.message_id].append(statement.content["evidence"])
+    name = content.entity or content.text if content.value is None else values.show(content.value)
+    whole = name != content.text
+    names = [name, *(glossary.of(group.tenant).aliases_in(name) if whole else ())]
+    return Trace(
+        dict(evidence),
+        [words for each in names if (words := frozenset(tokens(each)))],
+        min(statement.said_at for statement in statements),
+    )

@@ -1,0 +1,110 @@
+"""From a claim in someone's words to a memory's content, with its slot and its typed value."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from core.errors import Invalid
+from identity.models import Tenant
+from language import claims
+from language.claims import Claim
+from language.tokens import fold, tokens
+from profiles import embedding, fields, glossary, lifetimes, values
+from profiles.guards import Guard
+from profiles.models import Content, Field
+
+
+@dataclass(frozen=True)
+class Draft:
+    content: Content
+    kind: str
+    category: str
+    field: Field | None = None
+    confidence: float = 1.0
+    evidence: str = ""
+    since: datetime | None = None
+    until: datetime | None = None
+
+    def lasts(self, said_at: datetime) -> timedelta | None:
+        if self.kind == "constraint" and self.category == "health":
+            return None
+        if self.until:
+            return self.until - said_at
+        days = self.field.lifetime_days if self.field else None
+        return lifetimes.lifetime(self.kind, days, Tenant.current().policy)
+
+    @property
+    def search(self) -> bytes | None:
+        if self.field and self.field.searchable and self.content.positive:
+            return search_hash(self.field, self.content.value)
+        return None
+
+
+def from_claim(claim: Claim, guard: Guard) -> Draft:
+    content = Content(
+        guard.secrets(claim.text),
+        _slot(claim),
+        answer=fold(claim.value),
+        positive=claim.positive,
+        subject=claim.subject,
+        relation=claim.relation,
+        entity=claim.entity,
+    )
+    draft = Draft(
+        content,
+        claim.kind,
+        claim.category,
+        confidence=claim.confidence,
+        evidence=claim.evidence,
+        since=claim.valid_from,
+        until=claim.valid_until,
+    )
+    if not (field := fields.registry().get(claim.field)):
+        return draft
+    try:
+        return _with_value(draft, field, guard.secrets(claim.value))
+    except Invalid:
+        return draft  # The words are still worth keeping, outside the profile.
+
+
+def from_text(text: str, at: datetime, guard: Guard) -> Draft:
+    if not (text := guard.secrets(text).strip()):
+        raise Invalid("text: there is nothing to save.", field="text")
+    claim = claims.describe(text, at, embedding.built_in())
+    return from_claim(replace(claim, confidence=1.0), guard)
+
+
+def from_value(name: str, value: Any, guard: Guard) -> Draft:
+    field = fields.get(name)
+    draft = _with_value(Draft(Content("", ""), "fact", ""), field, guard.data(value, name))
+    draft.content.text = f"{name.replace('_', ' ')}: {values.show(draft.content.value)}"
+    return draft
+
+
+def search_hash(field: Field, value: Any) -> bytes:
+    return Tenant.current().lookups.lookup("value", field.name, _answer(field, value))
+
+
+def _with_value(draft: Draft, field: Field, value: Any) -> Draft:
+    value = values.read(field, value)
+    content = replace(
+        draft.content, slot=f"field:{field.name}", answer=_answer(field, value), value=value
+    )
+    return replace(draft, content=content, category=field.category, field=field)
+
+
+def _answer(field: Field, value: Any) -> str:
+    if field.type == Field.Type.TEXT:
+        return fold(glossary.canonical(value, exactly=field.category != "general"))
+    return fold(values.show(sorted(value) if isinstance(value, list) else value))
+
+
+def _slot(claim: Claim) -> str:
+    # A passing state has a slot of its own, so that today's craving ends no lasting taste.
+    passing = "now " if claim.kind == "temporary" else ""
+    if not (claim.relation and claim.entity):
+        return f"{passing}text:{''.join(filter(str.isalnum, fold(claim.text))) or claim.text}"
+    entity = glossary.canonical(claim.entity, exactly=claim.category == "health")
+    # Stems make "peanut" and "peanuts" one. They would make two drugs one too.
+    name = fold(entity) if claim.category == "health" else " ".join(tokens(entity)) or fold(entity)
+    return f"{passing}{fold(claim.subject)}:{claim.relation}:{name}"

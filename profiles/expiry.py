@@ -1,0 +1,24 @@
+"""Announces memories that have run out. Reads go by the clock, and never wait for this."""
+
+from django.utils import timezone
+
+from core import events
+from identity.models import Tenant
+from profiles.models import Memory
+
+BATCH = 10_000
+
+
+def note_expired(tenant: Tenant) -> None:
+    due = Memory.objects.filter(expiry_noted=False, superseded=False)
+    while True:
+        with tenant.scope():
+            expired = due.filter(valid_until__lte=timezone.now()).select_for_update(
+                skip_locked=True
+            )
+            rows = list(expired.values_list("id", "person_id", "field")[:BATCH])
+            due.filter(id__in=[row[0] for row in rows]).update(expiry_noted=True)
+            for memory_id, person_id, field in rows:
+                events.record("memory.expired", person_id, [memory_id], field=field)
+        if len(rows) < BATCH:
+            return

@@ -1,0 +1,84 @@
+"""One name for each entity: the starter list, with the tenant's own terms over it."""
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from functools import lru_cache
+from uuid import UUID
+
+from django.db import connection
+from pgvector.django import MaxInnerProduct
+
+from core import events
+from identity.models import Tenant
+from language import glossary
+from profiles import embedding
+from profiles.models import Term
+
+# A name that is no alias must be this near a term in meaning and in spelling to be taken for it.
+NEAR_IN_MEANING = 0.9
+NEAR_IN_SPELLING = 0.8
+
+
+def of(tenant: Tenant) -> glossary.Glossary:
+    return _load(tenant, tenant.revision)[0]
+
+
+@lru_cache(maxsize=256)
+def _load(tenant: Tenant, revision: UUID) -> tuple[glossary.Glossary, bool]:
+    with tenant.scope():
+        rows = Term.objects.order_by("id").values_list("name", "kind", "aliases")
+        own = [glossary.Term(name, kind, tuple(aliases)) for name, kind, aliases in rows]
+    return (glossary.Glossary([*glossary.starter(), *own]) if own else _starter()), bool(own)
+
+
+@lru_cache(maxsize=1)
+def _starter() -> glossary.Glossary:
+    return glossary.Glossary(glossary.starter())
+
+
+def canonical(entity: str, *, exactly: bool) -> str:
+    """Drugs a letter apart are different drugs, so health names match `exactly`, by alias."""
+    tenant = Tenant.current()
+    names, has_own_terms = _load(tenant, tenant.revision)
+    if name := names.canonical(entity):
+        return name
+    return (has_own_terms and not exactly and _nearest(entity)) or entity
+
+
+def _nearest(entity: str) -> str | None:
+    with connection.cursor() as cursor:
+        # The index spans tenants and filters afterwards: keep scanning until one of ours turns up.
+        cursor.execute("SET LOCAL hnsw.iterative_scan = strict_order")
+    distance = MaxInnerProduct("vector", embedding.built_in().embed([entity])[0])
+    nearest = Term.objects.annotate(distance=distance).order_by("distance")
+    for name, negated in nearest.values_list("name", "distance")[:1]:
+        spelling = SequenceMatcher(None, name.casefold(), entity.casefold()).ratio()
+        same_model = [c for c in name if c.isdigit()] == [c for c in entity if c.isdigit()]
+        if -negated >= NEAR_IN_MEANING and spelling >= NEAR_IN_SPELLING and same_model:
+            return name
+    return None
+
+
+def save(terms: Iterable[glossary.Term]) -> int:
+    """Add terms, replacing any of the same name."""
+    latest = {term.name: term for term in terms}
+    vectors = embedding.built_in().embed(list(latest))
+    Term.objects.bulk_create(
+        [
+            Term(name=term.name, kind=term.kind, aliases=list(term.aliases), vector=vector)
+            for term, vector in zip(latest.values(), vectors, strict=True)
+        ],
+        batch_size=500,
+        update_conflicts=True,
+        unique_fields=["tenant_id", "name"],
+        update_fields=["kind", "aliases", "vector"],
+    )
+    Tenant.current().revise()
+    events.record("glossary.saved", terms=str(len(latest)))
+    return len(latest)
+
+
+def delete(term: Term) -> None:
+    Term.objects.filter(id=term.id).delete()
+    Tenant.current().revise()
+    events.record("glossary.deleted", ids=[term.id])

@@ -1,0 +1,269 @@
+import math
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+from pgvector.django import HnswIndex, VectorField
+
+from consent.models import CATEGORIES, ConsentRecord
+from core.models import SealedField, TenantRow
+from identity.models import PersonalRow
+from identity.policy import Policy
+from language.claims.claim import KINDS
+
+CATEGORY_CHOICES = {name: name for name in CATEGORIES}
+
+
+class Field(TenantRow):
+    """A typed slot in every person's profile."""
+
+    class Type(models.TextChoices):
+        TEXT = "text"
+        ENUM = "enum"
+        DATE = "date"
+        NUMBER = "number"
+        BOOLEAN = "boolean"
+        LIST = "list"
+
+    name = models.CharField(max_length=64)
+    type = models.CharField(max_length=8, choices=Type, default=Type.TEXT)
+    max_length = models.PositiveIntegerField(default=200)
+    allowed = ArrayField(models.CharField(max_length=200), default=list, blank=True)
+    category = models.CharField(max_length=16, choices=CATEGORY_CHOICES, default="general")
+    lifetime_days = models.PositiveIntegerField(null=True, blank=True)
+    cache_seconds = models.PositiveIntegerField(default=3600, help_text="0 is never cached.")
+    stable = models.BooleanField(default=False, help_text="A second value is disputed.")
+    searchable = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant_id", "name"], name="one_field")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Term(TenantRow):
+    """One entity in a tenant's glossary, with its other names."""
+
+    name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=32, blank=True)
+    aliases = ArrayField(models.CharField(max_length=200), default=list, blank=True)
+    #: From the built-in model, whichever one recall uses.
+    vector = VectorField(dimensions=384, editable=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant_id", "name"], name="one_term")]
+        indexes = [HnswIndex(name="term_vector", fields=["vector"], opclasses=["vector_ip_ops"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Source(models.TextChoices):
+    TEXT = "text"
+    VOICE = "voice"
+    BEHAVIOUR = "behaviour"
+    SYNC = "sync"
+    PERSON = "person"
+    STAFF = "staff"
+
+
+CORRECTIONS = (Source.PERSON, Source.STAFF)
+
+
+@dataclass
+class Content:
+    """The sealed part of a memory."""
+
+    text: str
+    #: The question that it answers, and its answer, in a form that compares across wordings.
+    slot: str
+    answer: str = ""
+    positive: bool = True
+    value: Any = None
+    subject: str = ""
+    relation: str = ""
+    entity: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def claim(self) -> tuple[str, str, bool]:
+        """Equal for two memories that say the same."""
+        return self.slot, self.answer, self.positive
+
+
+class Findable(PersonalRow):
+    """A row that recall indexes."""
+
+    digest = SealedField()
+    vectors = SealedField(null=True)
+    embedded_by = models.CharField(max_length=200, blank=True)
+    #: The person's version when this row last changed.
+    version = models.BigIntegerField(default=0)
+
+    class Meta:
+        abstract = True
+
+
+class Memory(Findable):
+    """One claim about a person. Each time that it was made is a `Statement`."""
+
+    class Status(models.TextChoices):
+        ACTIVE = "active"
+        PENDING = "pending"
+        DISPUTED = "disputed"
+
+    sealed = SealedField()
+    slot = models.BinaryField()
+    kind = models.CharField(max_length=16, choices={name: name for name in KINDS})
+    category = models.CharField(max_length=16, choices=CATEGORY_CHOICES)
+    field = models.CharField(max_length=64, blank=True)
+    #: A keyed hash of the value, if the field is searchable.
+    search = models.BinaryField(null=True)
+    confidence = models.FloatField()
+    consent = models.ForeignKey(ConsentRecord, models.PROTECT, related_name="+")
+    firm = models.BooleanField()
+    disputed = models.BooleanField(default=False)
+    #: It reads as an order to the agent, so it is not served until someone confirms it.
+    held = models.BooleanField(default=False)
+    needs_review = models.BooleanField(default=False)
+    #: No message says it as it stands, so recall indexes the memory itself.
+    alone = models.BooleanField(default=False)
+    expiry_noted = models.BooleanField(default=False)
+    recorded_at = models.DateTimeField(default=timezone.now)
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    # The rest is derived from the slot's statements, by `profiles.settling`.
+    status = models.CharField(max_length=8, choices=Status, default=Status.PENDING)
+    #: Pairs of epoch seconds, oldest first. The last is `valid_from` and `valid_until`.
+    spans = models.JSONField(default=list)
+    valid_from = models.DateTimeField(default=timezone.now)
+    valid_until = models.DateTimeField(null=True)
+    superseded = models.BooleanField(default=False)
+    confirmed_at = models.DateTimeField(default=timezone.now)
+    source = models.CharField(max_length=16, choices=Source, default=Source.TEXT)
+    sealed_origins = SealedField(null=True)
+
+    class Meta:
+        verbose_name_plural = "memories"
+        indexes = [
+            models.Index(fields=["person", "version"]),
+            models.Index(fields=["person", "slot"]),
+            models.Index(fields=["person", "id"]),
+            models.Index(
+                name="memory_by_value",
+                fields=["tenant_id", "field", "search", "confirmed_at"],
+                condition=models.Q(search__isnull=False),
+            ),
+            models.Index(
+                name="memory_to_expire",
+                fields=["tenant_id", "valid_until"],
+                condition=models.Q(expiry_noted=False, superseded=False),
+            ),
+            models.Index(
+                name="memory_to_review",
+                fields=["tenant_id", "id"],
+                condition=models.Q(needs_review=True) | models.Q(status="disputed"),
+            ),
+        ]
+
+    @cached_property
+    def content(self) -> Content:
+        return Content(**self.unseal_json("sealed"))
+
+    @cached_property
+    def origins(self) -> list["Origin"]:
+        rows = self.unseal_json("sealed_origins") if self.sealed_origins else []
+        return [Origin(UUID(message_id), name, corrected) for message_id, name, corrected in rows]
+
+    @property
+    def vital(self) -> bool:
+        """A health constraint: it never decays, lapses or yields to a budget."""
+        return self.kind == "constraint" and self.category == "health"
+
+    def true_at(self, moment: datetime) -> bool:
+        at = moment.timestamp()
+        return any(start <= at < (math.inf if end is None else end) for start, end in self.spans)
+
+    def ended(self, now: datetime) -> str | None:
+        if self.valid_until is None or self.valid_until > now:
+            return None
+        return "superseded" if self.superseded else "expired"
+
+    def status_at(self, now: datetime, policy: Policy) -> str:
+        stale = 0 < policy.reconfirm_days <= (now - self.confirmed_at).days
+        return self.Status.PENDING if stale and self.status == self.Status.ACTIVE else self.status
+
+    def trust(self, now: datetime, policy: Policy) -> float:
+        """1 if it may be stated, a half if nobody answered in time, and 0 while it waits."""
+        if self.status_at(now, policy) == self.Status.ACTIVE:
+            return 1.0
+        age = now - self.recorded_at
+        waited = age >= timedelta(hours=policy.pending_hours)
+        stale = 0 < policy.reconfirm_days <= (now - self.confirmed_at).days
+        usable = self.status == self.Status.PENDING and waited and not (self.held or stale)
+        return 0.5 if usable else 0.0
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A message that a memory came from."""
+
+    message_id: UUID
+    name: str  # the caller's id for it
+    corrected: bool  # the memory has since been edited to say something else
+
+
+class Statement(PersonalRow):
+    """One time that a claim was made, with its own dates. Settling never changes them."""
+
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="statements")
+    message_id = models.UUIDField(null=True, db_index=True)
+    #: {"evidence": the words that said it, "name": the caller's id for the message}
+    sealed = SealedField()
+    source = models.CharField(max_length=16, choices=Source)
+    actor = models.CharField(max_length=64)
+    said_at = models.DateTimeField()
+    since = models.DateTimeField()
+    until = models.DateTimeField(null=True)
+    corrected = models.BooleanField(default=False)
+    recorded_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant_id", "actor", "recorded_at"])]
+
+    @cached_property
+    def content(self) -> dict[str, str]:
+        return self.unseal_json("sealed")
+
+
+class Revision(PersonalRow):
+    """A change to a memory, and what it said until then."""
+
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="revisions")
+    action = models.CharField(max_length=16)
+    #: {"text", "value", "reason"}
+    sealed = SealedField()
+    actor = models.CharField(max_length=64)
+    at = models.DateTimeField(default=timezone.now)
+
+
+class Deletion(PersonalRow):
+    """Where a memory was: dates and keyed hashes, so nothing revives and no replay restores it."""
+
+    slot = models.BinaryField()
+    claim = models.BinaryField()
+    #: Whether the memory was active, and so had ended those before it.
+    supersedes = models.BooleanField()
+    statement_id = models.UUIDField()
+    said_at = models.DateTimeField()
+    since = models.DateTimeField()
+    deleted_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["person", "slot"])]

@@ -1,0 +1,92 @@
+"""A person's field values, cached in Valkey for each field's own time."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.utils import timezone
+from redis import RedisError
+
+from core import valkey
+from identity.groups import Group
+from profiles import reading
+from profiles.fields import registry
+from profiles.models import Field, Memory
+
+
+def read(group: Group, fields: Sequence[Field]) -> dict[str, Any]:
+    if group.paused:
+        return {}
+    values = cached(group, [field for field in fields if cacheable(field)])
+    if missing := [field for field in fields if field.name not in values]:
+        values |= _load(group, missing)
+    return {field.name: values[field.name] for field in fields if values[field.name] is not None}
+
+
+def cacheable(field: Field) -> bool:
+    return field.cache_seconds > 0 and field.category != "health"
+
+
+def cached(group: Group, fields: Sequence[Field]) -> dict[str, Any]:
+    """The entries that are current. One from before any later write carries another stamp."""
+    values, stamp = {}, _stamp(group)
+    with suppress(RedisError):
+        found = valkey.hurried_client().mget([_key(group, field) for field in fields])
+        for field, entry in zip(fields, found, strict=False):  # type: ignore[arg-type]
+            if entry and entry.startswith(stamp):
+                sealed = entry.removeprefix(stamp)
+                values[field.name] = group.own.sealer.unseal_json(
+                    sealed, stamp, field.name.encode()
+                )
+    return values
+
+
+def forget(group: Group) -> None:
+    """Stale entries are never served. This spares a deleted value from lingering sealed."""
+    keys = [
+        valkey.key(group.tenant.id, member.id, "profile", name)
+        for member in group.everyone
+        for name in registry()
+    ]
+    with suppress(RedisError):
+        valkey.hurried_client().unlink(*keys)
+
+
+def _load(group: Group, fields: Sequence[Field]) -> dict[str, Any]:
+    now, stamp = timezone.now(), _stamp(group)
+    names = [field.name for field in fields]
+    memories = list(reading.held(group).filter(reading.not_ended(now), field__in=names))
+    current = reading.profile(memories, now, now, group.tenant.policy)
+    values = {name: current[name].content.value if name in current else None for name in names}
+    pipeline = valkey.hurried_client().pipeline(transaction=False)
+    for field in filter(cacheable, fields):
+        changes = [at for m in memories if m.field == field.name for at in _changes(m, group)]
+        until = min(
+            [now + timedelta(seconds=field.cache_seconds), *(t for t in changes if t > now)]
+        )
+        sealed = group.own.sealer.seal_json(values[field.name], stamp, field.name.encode())
+        pipeline.set(_key(group, field), stamp + sealed, pxat=until)
+    with suppress(RedisError):
+        pipeline.execute()
+    return values
+
+
+def _changes(memory: Memory, group: Group) -> list[datetime]:
+    """When the clock alone could change whether this memory is served."""
+    policy = group.tenant.policy
+    return [
+        memory.valid_from,
+        memory.valid_until or memory.valid_from,
+        memory.recorded_at + timedelta(hours=policy.pending_hours),
+        memory.confirmed_at + timedelta(days=policy.reconfirm_days),
+    ]
+
+
+def _stamp(group: Group) -> bytes:
+    versions = [(member.id, member.version) for member in group.everyone]
+    return group.own.sealer.lookup("profile", group.tenant.revision, versions)
+
+
+def _key(group: Group, field: Field) -> str:
+    return valkey.key(group.tenant.id, group.own.id, "profile", field.name)

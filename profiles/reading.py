@@ -1,0 +1,107 @@
+"""Fetching memories, and their shape in the API."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from consent import standing
+from core.errors import NotFound
+from identity import people
+from identity.groups import Group
+from identity.policy import Policy
+from profiles import settling
+from profiles.models import CORRECTIONS, Memory, Revision, Statement
+
+
+def get(memory_id: UUID, *, lock: bool = False) -> tuple[Group, Memory]:
+    person_id = Memory.objects.filter(id=memory_id).values_list("person_id", flat=True).first()
+    group = people.find(person_id, lock=lock) if person_id else None
+    if group and (memory := held(group).filter(id=memory_id).first()):
+        return group, memory
+    raise NotFound("There is no such memory.")
+
+
+def held(group: Group) -> QuerySet[Memory]:
+    """The group's memories, history included, in the categories that are consented to."""
+    grants, allowed = standing.grants(group), Q(pk=None)
+    for member in group.members:
+        allowed |= Q(person=member, category__in=list(grants[member.id]))
+    return Memory.objects.of(group).filter(allowed)
+
+
+def not_ended(now: datetime) -> Q:
+    return Q(valid_until=None) | Q(valid_until__gt=now)
+
+
+def with_status(status: str, now: datetime, policy: Policy) -> Q:
+    """`Memory.status_at`, as a filter."""
+    if not policy.reconfirm_days or status == Memory.Status.DISPUTED:
+        return Q(status=status)
+    long_ago = now - timedelta(days=policy.reconfirm_days)
+    stale = Q(status=Memory.Status.ACTIVE, confirmed_at__lte=long_ago)
+    return Q(status=status) & ~stale if status == Memory.Status.ACTIVE else Q(status=status) | stale
+
+
+def twins(group: Group, memory: Memory) -> list[Memory]:
+    """This memory, and the others in the group that say the same."""
+    rivals = Memory.objects.of(group).filter(settling.in_slots(group, [memory.content.slot]))
+    others = rivals.exclude(id=memory.id)
+    return [memory, *(each for each in others if each.content.claim == memory.content.claim)]
+
+
+def profile(
+    memories: Iterable[Memory], at: datetime, now: datetime, policy: Policy
+) -> dict[str, Memory]:
+    """The memory that gives each field its value at a moment."""
+    candidates = [
+        (trust, memory.confirmed_at, memory.id, memory)
+        for memory in memories
+        if memory.field and memory.content.positive and memory.true_at(at)
+        if (trust := memory.trust(now, policy))
+    ]
+    return {memory.field: memory for *_, memory in sorted(candidates)}
+
+
+def present(memory: Memory, policy: Policy, now: datetime | None = None) -> dict[str, Any]:
+    content, now = memory.content, now or timezone.now()
+    return {
+        "id": memory.id,
+        "text": content.text,
+        "kind": memory.kind,
+        "category": memory.category,
+        "field": memory.field or None,
+        "value": content.value,
+        "subject": content.subject or None,
+        "entity": content.entity or None,
+        "positive": content.positive,
+        "status": memory.status_at(now, policy),
+        "confidence": round(memory.confidence * (memory.trust(now, policy) or 1), 3),
+        "needs_review": memory.needs_review,
+        "valid_from": memory.valid_from,
+        "valid_until": memory.valid_until,
+        "ended": memory.ended(now),
+        "source": memory.source,
+        "sources": [origin.name for origin in memory.origins],
+        "metadata": content.metadata,
+        "recorded_at": memory.recorded_at,
+        "changed_at": memory.changed_at,
+    }
+
+
+def history(group: Group, memory: Memory) -> list[dict[str, Any]]:
+    """Each time that it was said or changed, oldest first. A change shows the words before it."""
+    said = [
+        {"action": "said", "at": each.recorded_at, "actor": each.actor, "value": None}
+        | {"text": each.content["evidence"], "reason": ""}
+        for each in Statement.objects.of(group).filter(memory=memory)
+        if each.message_id or each.source not in CORRECTIONS
+    ]
+    changed = [
+        {"action": each.action, "at": each.at, "actor": each.actor} | each.unseal_json("sealed")
+        for each in Revision.objects.of(group).filter(memory=memory)
+    ]
+    return sorted(said + changed, key=lambda entry: entry["at"])

@@ -1,0 +1,229 @@
+"""Turning drafts into memories: every write path ends here."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from django.utils import timezone
+
+from consent import standing
+from core import events, jobs, tenancy
+from core.errors import Conflict, Gone, Invalid
+from core.models import Job
+from identity import people
+from identity.groups import Group, touch
+from language import claims
+from language.digest import digest
+from profiles import drafts, embedding, lifetimes, settling
+from profiles.drafts import Draft
+from profiles.guards import Guard, only_allowed
+from profiles.models import CORRECTIONS, Deletion, Memory, Source, Statement
+
+SURE_ENOUGH = 0.7
+HABIT = 3  # behaviour counts once it has been seen this many times
+SOURCE_CONFIDENCE = {Source.VOICE: 0.65, Source.SYNC: 0.65, Source.BEHAVIOUR: 0.6}
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A draft, and the occasion on which it was said."""
+
+    draft: Draft
+    at: datetime
+    source: str = Source.TEXT
+    message_id: UUID | None = None
+    message_name: str = ""
+    #: The caller's own end date, which is kept to the second.
+    until: datetime | None = None
+
+
+class Saved(NamedTuple):
+    memory: Memory
+    new: bool
+
+
+def write(
+    group: Group,
+    *,
+    text: str = "",
+    field: str = "",
+    value: Any = None,
+    at: datetime | None = None,
+    valid_until: datetime | None = None,
+    metadata: dict[str, Any] | None = None,
+    kind: str = "",
+    category: str = "",
+    source: str = Source.TEXT,
+    guard: Guard | None = None,
+) -> Saved:
+    """Save a memory that the caller states outright, for a locked group."""
+    allowed, guard = standing.to_write(group), guard or Guard(group.tenant)
+    at = min(at or timezone.now(), timezone.now())
+    if group.own.not_before and at <= group.own.not_before:
+        raise Gone("This is from before the person was erased.")
+    if valid_until and valid_until <= at:
+        raise Invalid("valid_until: it must be after `at`.", field="valid_until")
+    draft = draft_of(group, text, field, value, at, guard, allowed)
+    draft = replace(draft, kind=kind or draft.kind)
+    if category and not draft.field:
+        draft = replace(draft, category=category)
+    standing.require(allowed, draft.category)
+    draft.content.metadata = guard.data(metadata or {})
+    group.make_room(1)
+    (saved,) = remember(group, [Heard(draft, at, source, until=valid_until)], allowed)
+    if not saved:
+        raise Conflict("This memory was deleted after the time in `at`.", code="deleted")
+    return saved
+
+
+def draft_of(
+    group: Group,
+    text: str,
+    field: str,
+    value: Any,
+    at: datetime,
+    guard: Guard,
+    allowed: standing.Grants,
+) -> Draft:
+    if field:
+        return drafts.from_value(field, value, guard)
+    draft = drafts.from_text(text, at.astimezone(group.zone), guard)
+    for category in only_allowed(draft.content.text, allowed)[1] - {"general"}:
+        standing.require(allowed, category)
+    return draft
+
+
+def remember(group: Group, heard: Sequence[Heard], allowed: standing.Grants) -> list[Saved | None]:
+    """Store claims with the locked group's own member. None is one that must not be kept."""
+    if not heard:
+        return []
+    slots = {each.draft.content.slot for each in heard}
+    within = settling.in_slots(group, slots)
+    known: dict[object, list[Memory]] = {}
+    for memory in Memory.objects.of(group).filter(within, person=group.own).order_by("id"):
+        known.setdefault(memory.content.claim, []).append(memory)
+    deletions = Deletion.objects.of(group, everyone=True).filter(within).order_by("deleted_at")
+    deleted = dict(deletions.values_list("claim", "deleted_at"))
+
+    results: list[Saved | None] = []
+    statements = []
+    # Two extractors may find the same claim in one message.
+    messages = Statement.objects.filter(message_id__in={each.message_id for each in heard} - {None})
+    cited = set(messages.values_list("memory_id", "message_id"))
+    for each in heard:
+        claim = each.draft.content.claim
+        marks = (deleted.get(member.sealer.lookup("claim", *claim)) for member in group.everyone)
+        if each.draft.category not in allowed or any(at and each.at <= at for at in marks):
+            results.append(None)
+            continue
+        saved = _merge(group, each, known.setdefault(claim, []), allowed)
+        if not each.message_id or (saved.memory.id, each.message_id) not in cited:
+            statements.append(statement(saved.memory, each))
+            cited.add((saved.memory.id, each.message_id))
+        results.append(saved)
+    _store(group, [saved for saved in results if saved], statements)
+    settling.settle(group, slots)
+    return results
+
+
+def _merge(group: Group, heard: Heard, twins: list[Memory], allowed: standing.Grants) -> Saved:
+    draft = heard.draft
+    confidence = min(draft.confidence, SOURCE_CONFIDENCE.get(Source(heard.source), 1.0))
+    firm = confidence >= SURE_ENOUGH and not (
+        heard.message_id and group.tenant.policy.confirm_everything
+    )
+    memory = next((twin for twin in twins if _takes(twin, heard, firm)), None)
+    if new := memory is None:
+        memory = Memory(person=group.own, firm=firm, confidence=confidence)
+        fill(memory, draft, heard.at.astimezone(group.zone))
+        memory.consent_id = allowed[draft.category]
+        twins.append(memory)
+    else:
+        observed = memory.statements.filter(source=Source.BEHAVIOUR)
+        habit = heard.source == Source.BEHAVIOUR and observed.count() + 1 >= HABIT
+        memory.firm |= firm or habit
+        memory.confidence = max(memory.confidence, confidence, SURE_ENOUGH * habit)
+        memory.content.metadata |= draft.content.metadata
+        memory.seal("sealed", memory.content)
+        memory.changed_at = timezone.now()
+    memory.alone |= not heard.message_id
+    return Saved(memory, new)
+
+
+def _takes(twin: Memory, heard: Heard, firm: bool) -> bool:
+    """Whether saying the same again adds to this memory, rather than making another."""
+    if twin.disputed or (heard.draft.kind == "constraint" and twin.kind != "constraint"):
+        return False
+    # A guess must not revive what has ended: it waits as a memory of its own.
+    return firm or not twin.firm or not twin.ended(heard.at)
+
+
+def fill(memory: Memory, draft: Draft, at: datetime) -> None:
+    """Make a memory say what the draft says."""
+    memory.content = draft.content
+    memory.seal("sealed", draft.content)
+    memory.seal("digest", digest(draft.content.text, at))
+    memory.slot = memory.person.sealer.lookup("slot", draft.content.slot)
+    memory.kind, memory.category = draft.kind, draft.category
+    memory.field, memory.search = draft.field.name if draft.field else "", draft.search
+    memory.held = memory.needs_review = any(
+        map(claims.reads_as_order, {draft.content.text, draft.evidence})
+    )
+    memory.vectors, memory.embedded_by = None, ""
+
+
+def statement(memory: Memory, heard: Heard) -> Statement:
+    draft, lasts = heard.draft, heard.draft.lasts(heard.at)
+    row = Statement(
+        person=memory.person,
+        memory=memory,
+        message_id=heard.message_id,
+        source=heard.source,
+        actor=tenancy.current().actor,
+        said_at=heard.at,
+        since=draft.since or heard.at,
+        until=heard.until,
+    )
+    if lasts is not None and not (heard.until or memory.vital):
+        row.until = lifetimes.expiry(heard.at, lasts, memory.id)
+    evidence = "" if heard.source in CORRECTIONS or not heard.message_id else draft.evidence
+    row.seal("sealed", {"evidence": evidence, "name": heard.message_name})
+    return row
+
+
+def _store(group: Group, saved: list[Saved], statements: list[Statement]) -> None:
+    new = {memory.id: memory for memory, is_new in saved if is_new}
+    again = {memory.id: memory for memory, _ in saved if memory.id not in new}
+    version = touch(group.own, items=len(new), used=True)
+    for memory, _ in saved:
+        memory.version = version
+    Memory.objects.bulk_create(new.values())
+    for memory in again.values():
+        memory.save(
+            update_fields=["firm", "confidence", "sealed", "alone", "changed_at", "version"]
+        )
+    Statement.objects.bulk_create(statements)
+    embed_soon(memory for memory, _ in saved)
+    if saved:
+        events.record("memory.saved", group.own.id, [*new, *again])
+
+
+def embed_soon(memories: Iterable[Memory]) -> None:
+    """Only a memory that recall indexes by itself needs vectors."""
+    for person_id in {each.person_id for each in memories if each.alone and not each.vectors}:
+        jobs.enqueue("memories.embed", person_id, start="here")
+
+
+@jobs.handles("memories.embed")
+def embed(job: Job) -> None:
+    if not (job.person_id and (group := people.find(job.person_id, lock=True))):
+        return
+    stale = Memory.objects.of(group).filter(person=group.own, alone=True)
+    if memories := list(stale.exclude(embedded_by=embedding.label())):
+        embedding.embed(memories, [memory.content.text for memory in memories])
+        version = touch(group.own)
+        for memory in memories:
+            memory.version = version
+            memory.save(update_fields=["vectors", "embedded_by", "version"])

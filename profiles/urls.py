@@ -1,0 +1,18 @@
+from django.urls import path
+
+from profiles.api import fields, glossary, memories
+
+urlpatterns = [
+    path("memories", memories.Memories.as_view()),
+    path("memories/<uuid:memory_id>", memories.OneMemory.as_view()),
+    path("memories/<uuid:memory_id>/confirm", memories.Confirm.as_view()),
+    path("memories/<uuid:memory_id>/dispute", memories.Dispute.as_view()),
+    path("memories/<uuid:memory_id>/history", memories.History.as_view()),
+    path("people/<uuid:person_id>/memories", memories.PersonMemories.as_view()),
+    path("people/<uuid:person_id>/profile", fields.Profile.as_view()),
+    path("people/search", fields.Search.as_view()),
+    path("fields", fields.Fields.as_view()),
+    path("fields/<slug:name>", fields.OneField.as_view()),
+    path("glossary", glossary.Terms.as_view()),
+    path("glossary/<uuid:term_id>", glossary.OneTerm.as_view()),
+]
