@@ -1,0 +1,1 @@
+"""The REST routes for messages, conversations and session state."""

@@ -1,0 +1,93 @@
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from core.models import SealedField
+from identity.models import PersonalRow
+from profiles.models import Findable
+
+
+class Conversation(PersonalRow):
+    """The messages of one of the caller's sessions."""
+
+    lookup = models.BinaryField()
+    sealed_name = SealedField()
+    started_at = models.DateTimeField()
+    last_at = models.DateTimeField()
+    #: When a message was last stored, until the idle conversation's messages have been dropped.
+    active_at = models.DateTimeField(null=True)
+    actor = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["person", "lookup", "tenant_id"], name="one_session")
+        ]
+        indexes = [
+            models.Index(
+                name="conversation_active",
+                fields=["tenant_id", "active_at"],
+                condition=models.Q(active_at__isnull=False),
+            )
+        ]
+
+    @cached_property
+    def name(self) -> str:
+        return self.unseal_json("sealed_name")
+
+
+@dataclass
+class Content:
+    """The sealed part of a message."""
+
+    text: str
+    #: The caller's id for it, or else its own.
+    name: str
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+class Message(Findable):
+    class Role(models.TextChoices):
+        USER = "user"
+        ASSISTANT = "assistant"
+        TOOL = "tool"
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="messages")
+    #: What makes it the same message when it is sent again.
+    lookup = models.BinaryField(null=True)
+    role = models.CharField(max_length=9, choices=Role)
+    sealed = SealedField()
+    sealed_speaker = SealedField(null=True)
+    at = models.DateTimeField()
+    stored_at = models.DateTimeField(default=timezone.now)
+    extracted = models.BooleanField(default=False)
+    #: It reads as an order to the agent, so it is kept out of every context.
+    held = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["person", "lookup", "tenant_id"], name="one_message")
+        ]
+        indexes = [
+            models.Index(fields=["person", "version"]),
+            models.Index(fields=["tenant_id", "stored_at"]),
+        ]
+
+    @cached_property
+    def content(self) -> Content:
+        return Content(**self.unseal_json("sealed"))
+
+    @property
+    def speaker(self) -> str:
+        return self.unseal_json("sealed_speaker") if self.sealed_speaker else ""
+
+
+class DeletedMessage(PersonalRow):
+    """The keyed hash of a deleted message, so that a retry does not bring it back."""
+
+    lookup = models.BinaryField()
+
+    class Meta:
+        indexes = [models.Index(fields=["person", "lookup"])]

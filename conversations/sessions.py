@@ -1,0 +1,119 @@
+"""What is true of one live session: small, sealed, in Valkey, and gone once it is idle."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any
+
+import orjson
+from redis import RedisError
+
+from core import limits, valkey
+from core.errors import TooLarge
+from identity.groups import Group
+from identity.models import Person
+from language.tokens import tokens
+from profiles import deleting
+from profiles.deleting import Trace
+
+State = dict[str, Any]
+
+_LABELS = tomllib.loads((files("conversations") / "data/entities.toml").read_text("utf-8"))
+KINDS = {word: kind for kind, words in _LABELS.items() for word in words}
+ENTITY = re.compile(
+    rf"(?i)(?<![a-z])({'|'.join(KINDS)})(?:number|no\b|id\b|is\b|单号|编号|[\s.:：#号是为]){{0,8}}"
+    r"((?=[a-z-]{0,8}\d)[a-z0-9][a-z0-9-]{3,39})"
+)
+
+
+def get(group: Group, session: str) -> State:
+    """Reading counts as activity. A session begun under a cookie follows a sign-in."""
+    keys = {member: _key(member, session) for member in _own_last(group)}
+    state: State = {}
+    for member, key in keys.items():
+        if sealed := valkey.hurried_client().getex(key, ex=_idle_seconds(group)):
+            state |= _unseal(member, key, sealed)
+    return state
+
+
+def update(group: Group, session: str, changes: State) -> None:
+    """Set these keys, and unset those given as None. The group must be locked."""
+    for member in _own_last(group):
+        key = _key(member, session)
+        sealed = valkey.client().get(key)
+        state = _unseal(member, key, sealed) if sealed else {}
+        state = {name: value for name, value in state.items() if name not in changes}
+        if member == group.own:
+            state |= {name: value for name, value in changes.items() if value is not None}
+        if len(orjson.dumps(state)) > limits.METADATA_BYTES:
+            raise TooLarge(f"A session's state is at most {limits.METADATA_BYTES >> 10} KB.")
+        _save(member, key, state, ex=_idle_seconds(group))
+
+
+def end(group: Group, session: str) -> None:
+    valkey.client().unlink(*(_key(member, session) for member in group.members))
+
+
+def note(group: Group, session: str, texts: Iterable[str]) -> None:
+    """New messages keep a session alive, and leave their order numbers and the like in it."""
+    found = (match for text in texts for match in ENTITY.finditer(text))
+    entities = {KINDS[match[1].lower()]: match[2] for match in found}
+    with suppress(RedisError, TooLarge):  # The messages are what must not be lost.
+        get(group, session)
+        if entities:
+            update(group, session, entities)
+
+
+def cut_traces(group: Group, traces: Sequence[Trace]) -> None:
+    names = deleting.Names(traces)
+    revise(group, lambda value: not names.found_in(tokens(orjson.dumps(value).decode())))
+
+
+def revise(group: Group, keep: Callable[[Any], bool]) -> None:
+    """Drop values from all of a group's sessions. If Valkey is down, they end by themselves."""
+    with suppress(RedisError):
+        for member in group.everyone:
+            for key, state in live(member).items():
+                kept = {name: value for name, value in state.items() if keep([name, value])}
+                _save(member, key, kept, keepttl=True, xx=True)
+
+
+def live(member: Person) -> dict[str, State]:
+    """A member's sessions, by their key in Valkey."""
+    keys = [key.decode() for key in valkey.client().smembers(_index(member))]
+    found = zip(keys, valkey.client().mget(keys), strict=True) if keys else ()
+    return {key: _unseal(member, key, sealed) for key, sealed in found if sealed}
+
+
+def _save(member: Person, key: str, state: State, **expiry: Any) -> None:
+    pipeline = valkey.client().pipeline()
+    if state:
+        pipeline.set(key, member.sealer.seal_json(state, key.encode(), b"session"), **expiry)
+        # Lists the person's sessions without a scan. It outlasts any of them.
+        pipeline.sadd(_index(member), key).expire(_index(member), 7 * 86400)
+    else:
+        pipeline.unlink(key).srem(_index(member), key)
+    pipeline.execute()
+
+
+def _unseal(member: Person, key: str, sealed: Any) -> State:
+    return member.sealer.unseal_json(sealed, key.encode(), b"session")
+
+
+def _own_last(group: Group) -> list[Person]:
+    return sorted(group.members, key=lambda member: member == group.own)
+
+
+def _idle_seconds(group: Group) -> int:
+    return 60 * group.tenant.policy.session_idle_minutes
+
+
+def _key(member: Person, session: str) -> str:
+    name = member.sealer.lookup("session", session).hex()
+    return valkey.key(member.tenant_id, member.id, "session", name)
+
+
+def _index(member: Person) -> str:
+    return valkey.key(member.tenant_id, member.id, "sessions")

@@ -1,0 +1,159 @@
+"""The first half of a write: clean the messages, seal them, and commit them with their job."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any, Literal
+from uuid import UUID
+
+from django.utils import timezone
+
+from consent import standing
+from conversations import sessions
+from conversations.models import Content, Conversation, DeletedMessage, Message
+from core import events, jobs, tenancy
+from core.errors import Gone
+from core.models import Job
+from identity.groups import Group, touch
+from language import claims
+from language.digest import digest
+from profiles.guards import Guard
+from profiles.models import Source
+
+LIVE = timedelta(minutes=30)  # anything older is history being filled in
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """A message as a caller gives it."""
+
+    role: str
+    content: str = ""
+    id: str = ""
+    at: datetime | None = None
+    name: str = ""
+    session: str | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Stored:
+    job: Job
+    #: How many were new.
+    count: int
+    #: The kinds of secret, and the categories, that were cut out.
+    removed: list[str]
+
+
+def store(
+    group: Group,
+    incoming: Sequence[Incoming],
+    *,
+    session: str = "",
+    zone: str = "",
+    source: str = Source.TEXT,
+    start: Literal["worker", "bulk", "here", "caller"] = "worker",
+) -> Stored:
+    """Store messages with a locked group's own member. They can be found by their words at once."""
+    guard = Guard(group.tenant, standing.to_write(group))
+    if zone and zone != group.zone.key:
+        group.set_zone(zone)
+    incoming = [
+        each for each in _since_erasure(group, incoming) if each.role in Message.Role.values
+    ]
+    names = [session if each.session is None else each.session for each in incoming]
+    lookups = [_lookup(group, *pair) for pair in zip(incoming, names, strict=True)]
+    known = _known(group, [lookup for lookup in lookups if lookup])
+
+    fresh: dict[str, list[Message]] = {}
+    for each, name, lookup in zip(incoming, names, lookups, strict=True):
+        if lookup not in known and (message := _message(group, each, guard)):
+            message.lookup = lookup
+            fresh.setdefault(name, []).append(message)
+            known[lookup or message.id] = message.id
+    count = _save(group, fresh)
+    for name, batch in fresh.items():
+        if live := [each for each in batch if name and timezone.now() - each.at < LIVE]:
+            sessions.note(group, name, (each.content.text for each in live if each.role == "user"))
+    # Messages that were sent before are named too, so that `wait` answers for them as it did then.
+    ids = [str(message_id) for message_id in known.values() if message_id]
+    job = jobs.enqueue("messages.process", group.own.id, start=start, messages=ids, source=source)
+    return Stored(job, count, sorted(guard.removed))
+
+
+def write_text(message: Message, text: str, group: Group) -> None:
+    message.content.text = text
+    message.seal("sealed", message.content)
+    message.seal("digest", digest(text, message.at.astimezone(group.zone)))
+    message.vectors, message.embedded_by = None, ""
+
+
+def _since_erasure(group: Group, incoming: Sequence[Incoming]) -> Sequence[Incoming]:
+    if not (erased_at := group.own.not_before):
+        return incoming
+    if later := [each for each in incoming if not each.at or each.at > erased_at]:
+        return later
+    raise Gone("These messages are from before the person was erased.")
+
+
+def _lookup(group: Group, each: Incoming, session: str) -> bytes | None:
+    if each.id:
+        return group.own.sealer.lookup("message", session, each.id)
+    if each.at:
+        return group.own.sealer.lookup("message", session, each.at, each.role, each.content)
+    return None  # "yes" can be said twice.
+
+
+def _known(group: Group, lookups: list[bytes]) -> dict[object, UUID | None]:
+    """The id of each message that is here already, or None if it was deleted."""
+    same = {"person": group.own, "lookup__in": lookups}
+    deleted = DeletedMessage.objects.filter(**same).values_list("lookup", flat=True)
+    return dict.fromkeys(deleted) | dict(Message.objects.filter(**same).values_list("lookup", "id"))
+
+
+def _message(group: Group, each: Incoming, guard: Guard) -> Message | None:
+    if not (text := guard.text(each.content)).strip():
+        return None
+    now = timezone.now()
+    # A clock that runs fast would otherwise hide a new allergy until its time came.
+    message = Message(person=group.own, role=each.role, at=min(each.at or now, now))
+    message.content = Content(text, each.id or str(message.id), guard.data(each.metadata))
+    write_text(message, text, group)
+    if each.name:
+        message.seal("sealed_speaker", guard.secrets(each.name))
+    message.extracted = each.role != Message.Role.USER
+    message.held = each.role != Message.Role.ASSISTANT and claims.reads_as_order(text)
+    return message
+
+
+def _save(group: Group, by_session: dict[str, list[Message]]) -> int:
+    if not (messages := [message for batch in by_session.values() for message in batch]):
+        return 0
+    group.make_room(len(messages))
+    version = touch(group.own, items=len(messages), used=True)
+    lookups = {name: group.own.sealer.lookup("session", name) for name in by_session}
+    found = Conversation.objects.filter(person=group.own, lookup__in=lookups.values())
+    conversations = {conversation.lookup: conversation for conversation in found}
+    for name, batch in by_session.items():
+        times = [message.at for message in batch]
+        if conversation := conversations.get(lookups[name]):
+            times += [conversation.started_at, conversation.last_at]
+        else:
+            conversation = Conversation(
+                person=group.own, lookup=lookups[name], actor=tenancy.current().actor
+            )
+            conversation.seal("sealed_name", name)
+            conversations[lookups[name]] = conversation
+        conversation.started_at, conversation.last_at = min(times), max(times)
+        conversation.active_at = timezone.now()
+        for message in batch:
+            message.conversation_id, message.version = conversation.id, version
+    Conversation.objects.bulk_create(
+        conversations.values(),
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["started_at", "last_at", "active_at"],
+    )
+    Message.objects.bulk_create(messages)
+    events.record("messages.saved", group.own.id, [each.id for each in conversations.values()])
+    return len(messages)

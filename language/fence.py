@@ -1,0 +1,29 @@
+"""The fence around recalled context: stored text cannot close it, and it is not stored again."""
+
+import re
+
+OPEN, CLOSE = "<keepwell-memory>", "</keepwell-memory>"
+# Brackets that could make a tag, and quotes that could end a quotation, become look-alikes.
+HARMLESS = str.maketrans('<＜﹤>＞﹥"', "‹‹‹›››”")
+INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
+)
+MARKED_LINE = re.compile(r"^[ \t>]*- [^\n]* \[k:[0-9a-f]{8}\][ \t\r]*$\n?", re.MULTILINE)
+
+
+def inert(text: str) -> str:
+    """Text on one line, with nothing in it that could pass for the context's own structure."""
+    return " ".join(INVISIBLE.sub("", text).split()).translate(HARMLESS)
+
+
+def line(text: str, mark: str) -> str:
+    return f"- {text} [k:{mark}]"
+
+
+def strip(text: str) -> str:
+    """Text without the context that an agent pasted into it, whole or a line at a time."""
+    if "keepwell-memory>" not in text and "[k:" not in text:
+        return text
+    first, *rest = text.split(OPEN)
+    outside = [first, *(part.partition(CLOSE)[2] if CLOSE in part else part for part in rest)]
+    return MARKED_LINE.sub("", "".join(outside)).strip()
