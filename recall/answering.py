@@ -1,0 +1,166 @@
+"""One recall, from the person's group to the answer."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+from redis import RedisError
+
+from conversations import sessions
+from core import events
+from core.hooks import Hook
+from identity.groups import Group
+from language.embeddings import EmbeddingError
+from language.tokens import tokens
+from profiles import embedding, glossary, reading
+from profiles.models import Memory
+from recall import cache
+from recall.context import Context
+from recall.known import Known
+from recall.results import Reader, Result
+from recall.search import Query
+
+MOST_TO_CONFIRM = 5
+HITS_PER_RESULT = 3  # some hits fold into others, or are not served
+EXCERPT_WORDS = 32
+
+
+@dataclass(frozen=True)
+class Question:
+    query: str
+    session: str = ""
+    limit: int = 10
+    budget: int = 800
+    as_of: datetime | None = None
+    threshold: float | None = None
+    explain: bool = False
+
+
+@dataclass
+class Answer:
+    person_id: UUID | None = None
+    context: str = ""
+    profile: dict[str, Memory] = field(default_factory=dict)
+    constraints: list[Memory] = field(default_factory=list)
+    to_confirm: list[Memory] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    session: dict[str, Any] = field(default_factory=dict)
+    suggestions: list[dict[str, Any]] = field(default_factory=list)
+    degraded: list[str] = field(default_factory=list)
+    #: Why a known person's answer is empty: "paused" or "no_consent".
+    withheld: str | None = None
+    #: Seconds, by layer.
+    timings: dict[str, float] = field(default_factory=dict)
+
+    @contextmanager
+    def timing(self, layer: str) -> Iterator[None]:
+        start = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.timings[layer] = self.timings.get(layer, 0) + time.perf_counter() - start
+
+
+answered: Hook[[Answer]] = Hook()
+
+
+def recall(group: Group | None, question: Question, actor: str) -> Answer:
+    """Needs no open scope, and opens none for a person whom this process has cached."""
+    if not group:
+        return Answer()
+    answer, now = Answer(group.id), timezone.now()
+    if group.paused:
+        answer.withheld = "paused"
+        return answer
+    at = question.as_of or now
+    query = _query(group, question, at, answer)
+    with answer.timing("memories"), cache.people().open(group) as known:
+        if not any(known.grants[member.id] for member in group.members):
+            answer.withheld = "no_consent"
+            return answer
+        reader = Reader(known, group.tenant.policy, at, now)
+        _pick_standing(known, reader, answer)
+        hits = known.index.search(
+            query,
+            question.limit * HITS_PER_RESULT,
+            threshold=question.threshold,
+            explain=question.explain,
+        )
+        answer.results = reader.results(hits, question.limit)
+    if question.session:
+        with answer.timing("session"):
+            try:
+                answer.session = sessions.get(group, question.session)
+            except RedisError:
+                answer.degraded.append("session")
+    with answer.timing("context"):
+        _write_context(group, question, reader, answer, actor)
+    served = (*answer.constraints, *answer.profile.values(), *answer.to_confirm, *answer.results)
+    ids = tuple(dict.fromkeys(item.id for item in served))
+    events.was_read.fire(events.Event("person.recalled", group.tenant.id, actor, group.own.id, ids))
+    answered.fire(answer)
+    return answer
+
+
+def _query(group: Group, question: Question, at: datetime, answer: Answer) -> Query:
+    with answer.timing("embedding"):
+        try:
+            vector = embedding.for_recall().embed([question.query])[0]
+        except EmbeddingError:
+            vector = None
+            answer.degraded.append("embedding")
+    return Query(
+        question.query,
+        vector,
+        at.astimezone(group.zone),
+        aliases=glossary.of(group.tenant).aliases_in(question.query),
+        until=question.as_of.timestamp() if question.as_of else None,
+    )
+
+
+def _pick_standing(known: Known, reader: Reader, answer: Answer) -> None:
+    """What is served by its kind, before any similarity."""
+    at, now, policy = reader.at, reader.now, reader.policy
+    # Under a policy of confirming again, any memory can come to wait.
+    candidates = known.memories if policy.reconfirm_days else known.standing
+    current = [m for m in candidates.values() if not (m.disputed or m.held) and m.true_at(at)]
+    answer.profile = reading.profile(current, at, now, policy)
+    constraints, waiting = {}, []
+    for memory in current:
+        trust = memory.trust(now, policy)
+        if memory.kind == "constraint" and (trust or memory.vital):
+            constraints[memory.content.claim] = memory
+        if not trust:
+            waiting.append(memory)
+    answer.constraints = sorted(constraints.values(), key=_most_pressing)
+    answer.to_confirm = sorted(waiting, key=_most_pressing)[:MOST_TO_CONFIRM]
+
+
+def _most_pressing(memory: Memory) -> tuple[bool, float]:
+    return not memory.vital, -memory.confirmed_at.timestamp()
+
+
+def _write_context(
+    group: Group, question: Question, reader: Reader, answer: Answer, actor: str
+) -> None:
+    context = Context(
+        question.budget, reader.at, group.zone, lambda item_id: group.tenant.mark(item_id, actor)
+    )
+    for memory in answer.constraints:
+        context.add_constraint(memory, confirmed=memory.trust(reader.now, reader.policy) == 1)
+    for memory in answer.profile.values():
+        context.add_field(memory, confirmed=memory.trust(reader.now, reader.policy) == 1)
+    context.add_session(group.own.id, answer.session)
+    context.add_results(
+        answer.results, list(dict.fromkeys(tokens(question.query)))[-EXCERPT_WORDS:]
+    )
+    for memory in answer.to_confirm:
+        context.add_question(memory)
+    answer.context = context.text()
+    if context.lacks_constraints:
+        answer.degraded.append("budget")

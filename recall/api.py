@@ -1,0 +1,109 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core import database, limits
+from core.api.inputs import Input, Moment, Name, Text
+from core.errors import Invalid
+from identity import api_keys, people
+from identity.policy import Policy
+from identity.views import ApiView, PersonField
+from profiles import reading
+from profiles.api.memories import MemoryOut
+from recall.answering import Answer, Question, recall
+
+
+class RecallIn(Input):
+    person = PersonField()
+    query = Text(max_length=limits.QUERY_CHARACTERS, allow_blank=True, default="")
+    session = Name(required=False, allow_blank=True)
+    limit = serializers.IntegerField(
+        min_value=0, max_value=100, default=10, help_text="Of results."
+    )
+    budget = serializers.IntegerField(
+        min_value=0, max_value=100_000, default=800, help_text="Tokens of context."
+    )
+    as_of = Moment(required=False, allow_null=True, help_text="Answer as things stood then.")
+    threshold = serializers.FloatField(
+        min_value=0, max_value=1, required=False, help_text="The lowest score to return."
+    )
+
+
+class ResultOut(serializers.Serializer[Any]):
+    id = serializers.UUIDField()
+    type = serializers.ChoiceField(["memory", "message"])
+    text = serializers.CharField()
+    score = serializers.FloatField()
+    at = serializers.DateTimeField()
+    sources = serializers.ListField(child=serializers.CharField())
+    outdated = serializers.BooleanField()
+    role = serializers.CharField()
+    held = serializers.BooleanField(help_text="It reads as an order, so the context omits it.")
+
+
+class SuggestionOut(serializers.Serializer[Any]):
+    id = serializers.CharField()
+    title = serializers.CharField()
+    confidence = serializers.FloatField()
+
+
+class RecallOut(serializers.Serializer[Any]):
+    person_id = serializers.UUIDField(allow_null=True)
+    context = serializers.CharField(help_text="For the system prompt.")  # type: ignore[assignment]
+    profile = serializers.DictField()
+    constraints = MemoryOut(many=True)
+    to_confirm = MemoryOut(many=True)
+    results = ResultOut(many=True)
+    session = serializers.DictField()
+    suggestions = SuggestionOut(many=True)
+    degraded = serializers.ListField(child=serializers.CharField(), help_text="What was left out.")
+    withheld = serializers.ChoiceField(["paused", "no_consent"], allow_null=True)
+
+
+RESULT_KEYS = tuple(ResultOut().fields)
+
+
+def present(answer: Answer, policy: Policy) -> dict[str, Any]:
+    now = timezone.now()
+    return {
+        "person_id": answer.person_id,
+        "context": answer.context,
+        "profile": {name: memory.content.value for name, memory in answer.profile.items()},
+        "constraints": [reading.present(memory, policy, now) for memory in answer.constraints],
+        "to_confirm": [reading.present(memory, policy, now) for memory in answer.to_confirm],
+        "results": [{key: getattr(each, key) for key in RESULT_KEYS} for each in answer.results],
+        "session": answer.session,
+        "suggestions": answer.suggestions,
+        "degraded": answer.degraded,
+        "withheld": answer.withheld,
+    }
+
+
+class Recall(ApiView):
+    replayable = False
+
+    def patience(self) -> float:
+        return settings.RECALL_PATIENCE
+
+    def answer(self, handler: Callable[[], Response]) -> Response:
+        # The key is checked in the round trip that finds the person, and no scope is opened.
+        try:
+            return handler()
+        except Invalid:
+            api_keys.admit(self.key, "read")
+            raise
+
+    @extend_schema(request=RecallIn, responses=RecallOut)
+    def post(self, request: Request) -> Response:
+        """What matters now, for a reply to this person."""
+        body = self.body(RecallIn)
+        tenant, group = people.find_with_key(self.key, body.pop("person"))
+        with database.patience(settings.DATABASE_PATIENCE):  # A long history takes time to load.
+            answer = recall(group, Question(**body), self.key.actor)
+        return Response(present(answer, tenant.policy))

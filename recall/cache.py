@@ -1,0 +1,102 @@
+"""Recently recalled people, bounded in bytes and in age.
+
+Nothing here decides what is current: every request brings the person's version from PostgreSQL.
+"""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from uuid import UUID
+
+from cachetools import TTLCache
+from django.conf import settings
+from django.db import transaction
+from redis import RedisError
+
+from core import valkey
+from identity.groups import Group
+from identity.models import Person
+from recall.known import Known, epochs
+
+CHANNEL = "mem:rewritten"
+
+
+class People:
+    def __init__(self, most_bytes: int, seconds: int) -> None:
+        # One person who is larger than the whole cache has it to themselves.
+        self._known: TTLCache[UUID, Known] = TTLCache(
+            most_bytes, seconds, getsizeof=lambda known: min(known.nbytes, most_bytes)
+        )
+        self._lock = threading.Lock()
+
+    @property
+    def nbytes(self) -> float:
+        with self._lock:
+            return self._known.currsize
+
+    @contextmanager
+    def open(self, group: Group) -> Iterator[Known]:
+        with self._lock:
+            known = self._known.get(group.id)
+            if not known or known.epochs != epochs(group):
+                known = self._known[group.id] = Known(group)
+        with known.lock:
+            if known.epochs and known.is_behind(group):
+                try:
+                    known.catch_up(group)
+                except BaseException:
+                    known.epochs = {}  # Half loaded: whoever waits for it must start afresh.
+                    raise
+                with self._lock:
+                    if self._known.get(group.id) is known:
+                        self._known[group.id] = known  # weighs it again
+            if known.epochs:
+                yield known
+                return
+        with self.open(group) as known:
+            yield known
+
+    def holds(self, person_id: UUID) -> bool:
+        with self._lock:
+            return person_id in self._known
+
+    def evict(self, person_id: UUID, epoch: int, reader_id: UUID) -> None:
+        with self._lock:
+            known = self._known.get(reader_id)
+            if known and known.epochs.get(person_id, epoch) < epoch:
+                del self._known[reader_id]
+
+    def tidy_for_ever(self) -> None:
+        """Drop what is old or was deleted, without waiting for a request to come across it."""
+        while True:
+            with suppress(RedisError), valkey.client().pubsub() as notices:
+                notices.subscribe(CHANNEL)
+                while True:
+                    self._expire()
+                    if notice := notices.get_message(ignore_subscribe_messages=True, timeout=5):
+                        person_id, epoch, main_id = notice["data"].decode().split()
+                        for reader_id in (person_id, main_id):
+                            self.evict(UUID(person_id), int(epoch), UUID(reader_id))
+            self._expire()
+            time.sleep(1)
+
+    def _expire(self) -> None:
+        with self._lock:
+            self._known.expire()
+
+
+@cache
+def people() -> People:
+    known = People(settings.CACHE_MEGABYTES << 20, settings.CACHE_SECONDS)
+    threading.Thread(target=known.tidy_for_ever, name="recall-cache", daemon=True).start()
+    return known
+
+
+def announce(person: Person) -> None:
+    def publish(notice: str = f"{person.id} {person.epoch} {person.main_id}") -> None:
+        with suppress(RedisError):
+            valkey.hurried_client().publish(CHANNEL, notice)
+
+    transaction.on_commit(publish)

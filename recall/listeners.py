@@ -1,0 +1,4 @@
+from identity import groups
+from recall import cache
+
+groups.rewritten.listen(cache.announce)

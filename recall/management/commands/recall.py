@@ -1,0 +1,34 @@
+from typing import Any
+
+import orjson
+from django.core.management.base import CommandParser
+
+from core.api.inputs import checked
+from core.commands import KeepwellCommand
+from identity import people, tenants
+from recall.answering import Question, recall
+from recall.api import RecallIn, present
+
+
+class Command(KeepwellCommand):
+    help = "Try a query, and print the context that an agent would get."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("query")
+        parser.add_argument("--person", required=True, help="an identifier, such as user:42")
+        parser.add_argument("--tenant")
+        parser.add_argument("--limit", type=int)
+        parser.add_argument("--budget", type=int)
+        parser.add_argument("--as-of", help="an RFC 3339 time")
+        parser.add_argument("--json", action="store_true", help="print the whole answer")
+
+    def handle(self, **options: Any) -> str:
+        names = ("person", "query", "limit", "budget", "as_of")
+        body = checked(RecallIn, {name: options[name] for name in names})
+        tenant = tenants.named(options["tenant"])
+        with tenant.scope():
+            group = people.get(body.pop("person"))
+        answer = recall(group, Question(**body), "system")
+        if options["json"]:
+            return orjson.dumps(present(answer, tenant.policy), option=orjson.OPT_INDENT_2).decode()
+        return answer.context or f"Nothing: {answer.withheld or 'no match'}."
