@@ -1,0 +1,34 @@
+"""The command lines of Keepwell's three kinds of process."""
+
+import os
+import sys
+
+# One request is one thread's work. A pool of BLAS threads would only spin against the others.
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "C_FORCE_ROOT": "1"}
+# -P keeps the working folder off the path, where it might have a `core` of its own.
+PYTHON = [sys.executable, "-P", "-m"]
+CELERY = [*PYTHON, "celery", "--app=memory_site.celery", "--quiet"]
+
+
+def default_web_workers() -> int:
+    return min(os.cpu_count() or 1, 4)
+
+
+def web(host: str, port: int, workers: int) -> list[str]:
+    return [
+        *(*PYTHON, "granian", "memory_site.wsgi:warmed_up", "--factory", "--interface=wsgi"),
+        *(f"--host={host}", f"--port={port}", f"--workers={workers}", "--blocking-threads=8"),
+        *("--respawn-failed-workers", "--workers-kill-timeout=5", "--log-level=error"),
+    ]
+
+
+def worker(queues: str = "live,bulk", threads: int = 4) -> list[str]:
+    # Threads share one copy of the model, and embedding lets go of the interpreter's lock.
+    return [
+        *(*CELERY, "worker", "--pool=threads", f"--concurrency={threads}", f"--queues={queues}"),
+        *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+    ]
+
+
+def scheduler() -> list[str]:
+    return [*CELERY, "beat"]

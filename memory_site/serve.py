@@ -1,0 +1,62 @@
+"""`keepwell serve`: everything, on one machine, in the foreground."""
+
+import argparse
+from contextlib import suppress
+
+import httpx
+
+from memory_site import cli, processes
+from memory_site.local.home import Home, LocalError, tell
+from memory_site.local.supervisor import Supervisor, require_free_port
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser("keepwell serve", description=__doc__)
+    parser.add_argument("--host", default="127.0.0.1")
+    parser.add_argument("--port", type=int, default=8000)
+    parser.add_argument("--workers", type=int, default=processes.default_web_workers())
+    options = parser.parse_args(arguments)
+    home = Home.from_env()
+    with home.lock(), cli.ready() as supervisor:
+        from memory_site import first_start
+
+        require_free_port(options.host, options.port)
+        _fetch_models()
+        url = _start(supervisor, options.host, options.port, options.workers)
+        print(f"Keepwell is serving at {url} from {home.path}", flush=True)
+        first_start.welcome(url)
+        supervisor.watch()
+        tell("Stopping.")
+
+
+def _fetch_models() -> None:
+    """Here, where a download's progress shows, rather than in each of the children."""
+    from django.conf import settings
+
+    from language import embeddings, embeddings_store
+
+    names = {embeddings.DEFAULT_MODEL}
+    if settings.EMBEDDING_MODEL and not settings.EMBEDDING_URL:
+        names.add(settings.EMBEDDING_MODEL)
+    try:
+        for name in names:
+            embeddings_store.converted(name)
+    except embeddings.EmbeddingError as error:
+        raise LocalError(str(error)) from error
+
+
+def _start(supervisor: Supervisor, host: str, port: int, workers: int) -> str:
+    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    url = f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"
+
+    def answers() -> bool:
+        with suppress(httpx.TransportError):
+            return client.get(f"{url}/healthz").is_success
+        return False
+
+    web = supervisor.start("web", processes.web(host, port, workers), processes.ENVIRONMENT)
+    supervisor.start("worker", processes.worker(), processes.ENVIRONMENT)
+    supervisor.start("scheduler", processes.scheduler(), processes.ENVIRONMENT)
+    with httpx.Client(trust_env=False) as client:
+        supervisor.wait_until(web, answers)
+    return url

@@ -1,0 +1,5 @@
+"""Every value that an operator sets comes from the environment: see docs/configuration.md."""
+
+from memory_site.settings.base import *  # noqa: F403
+from memory_site.settings.pages import *  # noqa: F403
+from memory_site.settings.stores import *  # noqa: F403

@@ -1,0 +1,32 @@
+from django.contrib import admin
+from django.urls import include, path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from memory_site import health
+
+APPS = (
+    "recall",
+    "conversations",
+    "profiles",
+    "consent",
+    "identity",
+    "graph",
+    "interop",
+    "dashboard",
+)
+
+urlpatterns = [
+    *(path("api/v1/", include(f"{app}.urls")) for app in APPS),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema")),
+    path("healthz", health.healthz),
+    path("mem0/", include("interop.mem0.urls")),
+    path("me/", include("dashboard.pages.urls")),
+    path("admin/", admin.site.urls),
+    path("", RedirectView.as_view(url="/admin/")),
+]
+
+handler400 = "memory_site.error_views.bad_request"
+handler404 = "memory_site.error_views.not_found"
+handler500 = "memory_site.error_views.server_error"

@@ -1,0 +1,75 @@
+"""Real stores for the whole run, and a tenant of its own for each test.
+
+Nothing wraps a test in a transaction: the tenant setting would outlive its savepoints, and hide a
+missing scope.
+"""
+
+import os
+import tempfile
+from contextlib import ExitStack
+
+import django
+import pytest
+from hypothesis import settings as hypothesis
+
+from memory_site.local import stores
+from memory_site.local.home import Home
+
+hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.load_profile("seeded")
+
+OPERATORS = ("DATABASE_URL", "MIGRATE_DATABASE_URL", "REDIS_URL", "NEO4J_URL")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    for name in list(os.environ):
+        if name in OPERATORS or (name.startswith("KEEPWELL_") and name != "KEEPWELL_CACHE"):
+            del os.environ[name]
+    os.environ["KEEPWELL_HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
+    os.environ["DJANGO_SETTINGS_MODULE"] = "memory_site.settings"
+    stack.enter_context(stores.running(Home.from_env(), durable=False))
+    django.setup()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def database(django_db_blocker):
+    from memory_site import preparing
+
+    django_db_blocker.unblock()
+    preparing.prepare()
+
+
+@pytest.fixture
+def new_agent():
+    """Makes an agent for a new tenant: `new_agent(preset="strict", pending_hours=0)`."""
+    from tests.agent import Agent
+
+    return Agent.of_new_tenant
+
+
+@pytest.fixture
+def agent(new_agent):
+    return new_agent()
+
+
+@pytest.fixture
+def outsider(new_agent):
+    """Another tenant's agent, with a person of the same name."""
+    return new_agent()
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves Django's clock on: `later(hours=73)`."""
+    from datetime import timedelta
+
+    from django.utils import timezone
+
+    def move(**how_far):
+        now = timezone.now
+        monkeypatch.setattr(timezone, "now", lambda: now() + timedelta(**how_far))
+
+    return move
