@@ -48,6 +48,6 @@ def current() -> Scope:
 
 
 def current_tenant_id() -> UUID | None:
-    """A new row's tenant. Django also builds blank rows outside any scope; those cannot be saved."""
+    """A new row's tenant. Django also builds blank rows with no scope; those cannot be saved."""
     entered = _scope.get()
     return entered.tenant_id if entered else None

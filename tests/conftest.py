@@ -5,8 +5,10 @@ missing scope.
 """
 
 import os
+import shutil
 import tempfile
 from contextlib import ExitStack
+from threading import Thread
 
 import django
 import pytest
@@ -19,6 +21,7 @@ hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=
 hypothesis.load_profile("seeded")
 
 OPERATORS = ("DATABASE_URL", "MIGRATE_DATABASE_URL", "REDIS_URL", "NEO4J_URL")
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -73,3 +76,37 @@ def later(monkeypatch):
         monkeypatch.setattr(timezone, "now", lambda: now() + timedelta(**how_far))
 
     return move
+
+
+@pytest.fixture(scope="session")
+def site():
+    """The URL of the application on loopback, for browsers and real clients."""
+    from django.core.servers.basehttp import ThreadedWSGIServer
+    from django.test.testcases import QuietWSGIRequestHandler
+
+    from memory_site.wsgi import application
+
+    with ThreadedWSGIServer(("127.0.0.1", 0), QuietWSGIRequestHandler) as server:
+        server.set_app(application)
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if not path:
+        pytest.skip("There is no Chromium on PATH.")
+    # Playwright runs an event loop in this thread, which Django takes for asynchronous code.
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(chromium, site):
+    with chromium.new_context(base_url=site) as context:
+        yield context.new_page()
