@@ -55,7 +55,7 @@ def process(job: Job) -> None:
         # A job a message, so that an outage loses none of the answers that came before it.
         for message in new:
             only = {"messages": [str(message.id)], "after": str(job.id)}
-            start = "bulk" if job.bulk else "worker"
+            start: jobs.Start = "bulk" if job.bulk else "worker"
             jobs.enqueue("messages.ask_llm", group.own.id, start=start, **job.arguments | only)
 
 

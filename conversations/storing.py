@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -52,7 +52,7 @@ def store(
     session: str = "",
     zone: str = "",
     source: str = Source.TEXT,
-    start: Literal["worker", "bulk", "here", "caller"] = "worker",
+    start: jobs.Start = "worker",
 ) -> Stored:
     """Store messages with a locked group's own member. They can be found by their words at once."""
     guard = Guard(group.tenant, standing.to_write(group))

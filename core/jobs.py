@@ -24,6 +24,7 @@ LONGEST_WAIT = timedelta(minutes=5)
 KEPT_WHEN_DONE = timedelta(days=1)
 
 Work = Callable[[Job], None]
+Start = Literal["worker", "bulk", "here", "caller"]
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def enqueue(
     kind: str,
     person_id: UUID | None = None,
     *,
-    start: Literal["worker", "bulk", "here", "caller"] = "worker",
+    start: Start = "worker",
     **arguments: Any,
 ) -> Job:
     """Promise work in the current transaction. Arguments are ids and numbers, never text.

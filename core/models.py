@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 import uuid_utils.compat
@@ -8,7 +8,7 @@ from django.utils import timezone
 from core.tenancy import current_tenant_id
 
 if TYPE_CHECKING:
-    BinaryField = models.BinaryField[bytes | None, bytes]
+    BinaryField = models.BinaryField[bytes | None, Any]
 else:
     BinaryField = models.BinaryField
 

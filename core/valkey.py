@@ -1,19 +1,20 @@
 """Valkey or Redis, which holds nothing that cannot be lost."""
 
 from functools import cache
+from typing import Any
 from uuid import UUID
 
 from django_redis import get_redis_connection
-from redis import Redis
 
 
 @cache
-def client() -> Redis:
+def client() -> Any:
+    """A `redis.Redis`, whose own annotations mix up bytes with text and pipelines with replies."""
     return get_redis_connection("default")
 
 
 @cache
-def hurried_client() -> Redis:
+def hurried_client() -> Any:
     """For the read path: it times out at the session layer's deadline."""
     return get_redis_connection("hurried")
 

@@ -91,7 +91,11 @@ def only_from(statements: QuerySet[Statement]) -> QuerySet[Memory]:
 def messages_changed(group: Group, texts: dict[UUID, str]) -> None:
     """These messages were cut or dropped, so their other memories must stand without them."""
     statements = Statement.objects.of(group, everyone=True).filter(message_id__in=texts)
-    loose = [s for s in statements if s.content["evidence"] not in texts[s.message_id]]
+    loose = [
+        each
+        for each in statements
+        if each.message_id and each.content["evidence"] not in texts[each.message_id]
+    ]
     for statement in loose:
         # Its clause was shared with what was cut: "peanuts and shellfish".
         statement.seal("sealed", statement.content | {"evidence": ""})

@@ -13,9 +13,9 @@ def memories(group: Group) -> Iterator[dict[str, Any]]:
     for each in Statement.objects.of(group).order_by("id"):
         shown = ("message_id", "source", "said_at", "since", "until", "corrected")
         statements[each.memory_id].append(each.content | {n: getattr(each, n) for n in shown})
-    for each in Revision.objects.of(group).order_by("id"):
-        change = {"action": each.action, "at": each.at}
-        revisions[each.memory_id].append(each.unseal_json("sealed") | change)
+    for revision in Revision.objects.of(group).order_by("id"):
+        change = {"action": revision.action, "at": revision.at}
+        revisions[revision.memory_id].append(revision.unseal_json("sealed") | change)
     for memory in Memory.objects.of(group).order_by("id"):
         yield reading.present(memory, group.tenant.policy) | {
             "person_id": memory.person_id,

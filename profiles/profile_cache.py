@@ -33,7 +33,7 @@ def cached(group: Group, fields: Sequence[Field]) -> dict[str, Any]:
     values, stamp = {}, _stamp(group)
     with suppress(RedisError):
         found = valkey.hurried_client().mget([_key(group, field) for field in fields])
-        for field, entry in zip(fields, found, strict=False):  # type: ignore[arg-type]
+        for field, entry in zip(fields, found, strict=False):
             if entry and entry.startswith(stamp):
                 sealed = entry.removeprefix(stamp)
                 values[field.name] = group.own.sealer.unseal_json(

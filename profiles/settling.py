@@ -35,9 +35,9 @@ def settle(group: Group, slots: Iterable[str] | None = None) -> None:
     for each in Statement.objects.of(group, everyone=True).filter(theirs).order_by("said_at", "id"):
         statements[each.memory_id].append(each)
     markers = defaultdict(list)
-    for each in Deletion.objects.of(group, everyone=True).filter(within, supersedes=True):
-        order = (each.said_at, each.statement_id)
-        markers[each.slot].append(validity.Said(None, order, each.since.timestamp()))
+    for gone in Deletion.objects.of(group, everyone=True).filter(within, supersedes=True):
+        order = (gone.said_at, gone.statement_id)
+        markers[gone.slot].append(validity.Said(None, order, gone.since.timestamp()))
     by_slot = defaultdict(list)
     for memory in memories:
         by_slot[memory.content.slot].append(memory)

@@ -100,8 +100,8 @@ def recall(group: Group | None, question: Question, actor: str) -> Answer:
                 answer.degraded.append("session")
     with answer.timing("context"):
         _write_context(group, question, reader, answer, actor)
-    served = (*answer.constraints, *answer.profile.values(), *answer.to_confirm, *answer.results)
-    ids = tuple(dict.fromkeys(item.id for item in served))
+    standing = (*answer.constraints, *answer.profile.values(), *answer.to_confirm)
+    ids = tuple({each.id for each in standing} | {each.id for each in answer.results})
     events.was_read.fire(events.Event("person.recalled", group.tenant.id, actor, group.own.id, ids))
     answered.fire(answer)
     return answer
