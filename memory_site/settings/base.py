@@ -1,5 +1,8 @@
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
 
 from core import limits
 from memory_site.settings.environment import env, home
@@ -14,6 +17,10 @@ ROOT_KEY_FILE = Path(env.str("KEEPWELL_ROOT_KEY_FILE", "") or HOME / "root.key")
 
 #: Where people and staff reach this server, if not where the request did.
 PUBLIC_URL = env.str("KEEPWELL_PUBLIC_URL", "").rstrip("/")
+if PUBLIC_URL and not re.fullmatch(r"https?://[^/?#@\s]+", PUBLIC_URL, re.IGNORECASE):
+    raise ImproperlyConfigured(
+        "KEEPWELL_PUBLIC_URL is a scheme and a host with no path, like https://memory.example.com."
+    )
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("KEEPWELL_ALLOWED_HOSTS", default=[])]
 ALLOWED_HOSTS += filter(None, [urlsplit(PUBLIC_URL).hostname])
 

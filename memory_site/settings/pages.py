@@ -1,6 +1,10 @@
 """Apps, middleware, templates and what else the browser pages need."""
 
-from memory_site.settings.base import BASE_DIR
+from urllib.parse import urlsplit
+
+from csp.constants import NONCE, NONE, SELF
+
+from memory_site.settings.base import BASE_DIR, PUBLIC_URL
 
 INSTALLED_APPS = [
     "memory_site",
@@ -27,6 +31,7 @@ INSTALLED_APPS = [
 #: The REST routes take none of these: see `memory_site.wsgi`.
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -36,6 +41,26 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+
+#: No inline script and nothing from another host. A <style> needs `request.csp_nonce`.
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [NONE],
+        "script-src": [SELF],
+        "style-src": [SELF, NONCE],
+        "img-src": [SELF, "data:"],
+        "connect-src": [SELF],
+        "form-action": [SELF],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
+
+# TLS ends at a proxy, so only the public URL tells what the browser sees.
+_public = urlsplit(PUBLIC_URL.lower())
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = _public.scheme == "https"
+_host = _public.netloc.removesuffix(":443" if SESSION_COOKIE_SECURE else ":80")
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_host}"] if PUBLIC_URL else []
 
 TEMPLATES = [
     {
