@@ -62,6 +62,8 @@ class Message(Findable):
     sealed_speaker = SealedField(null=True)
     at = models.DateTimeField()
     stored_at = models.DateTimeField(default=timezone.now)
+    #: Who wrote it, so that one key's writes can be rolled back.
+    actor = models.CharField(max_length=64, blank=True)
     extracted = models.BooleanField(default=False)
     #: It reads as an order to the agent, so it is kept out of every context.
     held = models.BooleanField(default=False)

@@ -117,6 +117,7 @@ def _message(group: Group, each: Incoming, guard: Guard) -> Message | None:
     now = timezone.now()
     # A clock that runs fast would otherwise hide a new allergy until its time came.
     message = Message(person=group.own, role=each.role, at=min(each.at or now, now))
+    message.actor = tenancy.current().actor
     message.content = Content(text, each.id or str(message.id), guard.data(each.metadata))
     write_text(message, text, group)
     if each.name:

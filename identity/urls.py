@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from identity import tenant_api
+
+urlpatterns = [
+    path("tenant", tenant_api.TenantSettings.as_view()),
+]

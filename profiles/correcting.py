@@ -69,11 +69,14 @@ def confirm(group: Group, memory: Memory, *, source: str = Source.PERSON, reason
     _save(group, [memory], {memory.content.slot}, "memory.confirmed")
 
 
-def dispute(group: Group, memory: Memory, *, reason: str = "") -> None:
-    """The person never said this. It stops being served, and waits for staff."""
+def dispute(group: Group, memory: Memory, *, reason: str = "", share: bool = False) -> None:
+    """The person never said this. It stops being served, and waits for staff.
+
+    With `share`, they agree that staff may export it as a case for improving extraction.
+    """
     twins = reading.twins(group, memory)
     for each in twins:
-        _note(each, "disputed", reason)
+        _note(each, "disputed", reason, shared=share and each == memory)
         each.disputed = each.needs_review = True
     _save(group, twins, {memory.content.slot}, "memory.disputed")
 
@@ -126,8 +129,10 @@ def _as_draft(memory: Memory) -> Draft:
     return Draft(memory.content, memory.kind, memory.category, field)
 
 
-def _note(memory: Memory, action: str, reason: str) -> None:
-    revision = Revision(person=memory.person, memory=memory, action=action)
+def _note(memory: Memory, action: str, reason: str, *, shared: bool = False) -> None:
+    revision = Revision(person=memory.person, memory=memory, action=action, shared=shared)
+    columns = {name: getattr(memory, name) for name in Revision.RESTORABLE}
+    revision.seal("sealed_before", columns | {"content": memory.content})
     revision.actor = tenancy.current().actor
     before = {"text": memory.content.text, "value": memory.content.value}
     revision.seal("sealed", before | {"reason": Guard(Tenant.current()).secrets(reason)})

@@ -249,8 +249,22 @@ class Revision(PersonalRow):
     action = models.CharField(max_length=16)
     #: {"text", "value", "reason"}
     sealed = SealedField()
+    #: The content and the `RESTORABLE` columns as they were, for `profiles.rollback`.
+    sealed_before = SealedField(null=True)
+    #: The person agreed that this dispute may be used to improve extraction.
+    shared = models.BooleanField(default=False)
     actor = models.CharField(max_length=64)
     at = models.DateTimeField(default=timezone.now)
+
+    RESTORABLE = ("kind", "category", "field", "confidence", "firm", "disputed", "held")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["tenant_id", "actor", "at"]),
+            models.Index(
+                name="revision_shared", fields=["tenant_id", "id"], condition=models.Q(shared=True)
+            ),
+        ]
 
 
 class Deletion(PersonalRow):

@@ -76,6 +76,12 @@ class ReasonIn(Input):
     reason = Text(max_length=500, required=False)
 
 
+class DisputeIn(ReasonIn):
+    share = serializers.BooleanField(
+        default=False, help_text="The person agrees to its use for improving extraction."
+    )
+
+
 class EditIn(Wording, ReasonIn):
     def validate(self, body: dict[str, Any]) -> dict[str, Any]:
         if body.keys() <= {"reason"} or body.keys() >= {"text", "value"}:
@@ -159,11 +165,11 @@ class Confirm(MemoryView):
 
 
 class Dispute(MemoryView):
-    @extend_schema(request=ReasonIn, responses=WrittenMemoryOut)
+    @extend_schema(request=DisputeIn, responses=WrittenMemoryOut)
     def post(self, request: Request, memory_id: UUID) -> Response:
         """The person says that they never said this."""
         group, memory = reading.get(memory_id, lock=True)
-        correcting.dispute(group, memory, **self.body(ReasonIn))
+        correcting.dispute(group, memory, **self.body(DisputeIn))
         return self.written(group, memory, Guard(group.tenant))
 
 

@@ -1,0 +1,40 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from core.api.inputs import Input
+from identity import configuring
+from identity.models import Tenant
+from identity.policy import PRESETS
+from identity.views import ApiView
+
+
+class TenantIn(Input):
+    preset = serializers.ChoiceField(list(PRESETS), required=False)
+    settings = configuring.Settings(required=False, help_text="Null goes back to the preset's.")
+
+
+class TenantOut(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    preset = serializers.ChoiceField(list(PRESETS))
+    settings = configuring.Settings()
+    overridden = serializers.ListField(child=serializers.CharField())
+
+
+class TenantSettings(ApiView):
+    scope = "admin"
+
+    @extend_schema(responses=TenantOut)
+    def get(self, request: Request) -> Response:
+        """The tenant's preset, and the settings in force."""
+        return Response(configuring.present(Tenant.current()))
+
+    @extend_schema(request=TenantIn, responses=TenantOut)
+    def patch(self, request: Request) -> Response:
+        """Change the preset or some settings. What is not given stays as it is."""
+        body = self.body(TenantIn)
+        tenant = configuring.change(body.get("settings", {}), body.get("preset"))
+        return Response(configuring.present(tenant))
