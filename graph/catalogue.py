@@ -1,0 +1,146 @@
+"""A tenant's documents: saving, deleting and embedding them."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from core import database, events, jobs
+from core.errors import NotFound, TooLarge
+from core.models import Job
+from graph import changes
+from graph.models import Action, Knowledge, Projection
+from identity.models import Tenant
+from profiles import embedding
+
+MOST_DOCUMENTS = 100_000
+EMBEDDED_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class Document:
+    """A document as a caller gives it."""
+
+    key: str
+    title: str
+    category: str = ""
+    summary: str = ""
+    url: str = ""
+    related: list[str] = field(default_factory=list)
+
+
+COLUMNS = [each.name for each in fields(Document)]
+
+
+@dataclass(frozen=True)
+class Saved:
+    created: int
+    updated: int
+    unchanged: int
+
+
+def documents() -> QuerySet[Knowledge]:
+    return Knowledge.objects.defer("vector")
+
+
+def get(key: str) -> Knowledge:
+    if "\0" not in key and (found := documents().filter(key=key).first()):
+        return found
+    raise NotFound("There is no such document. PUT /api/v1/knowledge/{id}.", field="knowledge")
+
+
+def present(document: Knowledge) -> dict[str, Any]:
+    shown = {column: getattr(document, column) for column in (*COLUMNS, "updated_at")}
+    return {"id": shown.pop("key")} | shown
+
+
+def save(given: Iterable[Document], *, start: Literal["here", "bulk", "caller"] = "here") -> Saved:
+    """Add documents, replacing any of the same key. `start` says where they are embedded."""
+    latest = {document.key: document for document in given}
+    _lock()
+    held = {row.key: row for row in documents().filter(key__in=latest)}
+    created = len(latest) - len(held)
+    if created and Knowledge.objects.count() + created > MOST_DOCUMENTS:
+        raise TooLarge(f"A catalogue has at most {MOST_DOCUMENTS:,} documents.")
+    reworded, refiled = [], []
+    for key, document in latest.items():
+        row, values = held.get(key), asdict(document)
+        values["related"] = [other for other in dict.fromkeys(document.related) if other != key]
+        if not row or _text(row) != _text(document):
+            reworded.append(Knowledge(**values))
+        elif any(getattr(row, column) != value for column, value in values.items()):
+            refiled.append(Knowledge(**values))
+    _upsert(reworded, "vector", "size", "embedded_by")
+    _upsert(refiled)
+    if changed := [row.key for row in (*reworded, *refiled)]:
+        Projection.objects.get_or_create()
+        changes.note_documents(changed)
+        events.record("knowledge.saved", documents=str(len(changed)))
+    if reworded:
+        jobs.enqueue("knowledge.embed", start=start)
+    return Saved(created, len(changed) - created, len(latest) - len(changed))
+
+
+def delete(document: Knowledge) -> None:
+    """Delete a document, and everyone's actions on it."""
+    _lock()
+    row = Knowledge.objects.filter(id=document.id)
+    list(row.select_for_update().values("id"))  # Waits for actions that are being recorded on it.
+    theirs = Action.objects.filter(knowledge=document).values_list("person_id", flat=True)
+    changes.note_people(theirs.distinct(), retracts=True)
+    changes.note_documents([document.key], retracts=True)
+    row.delete()
+    events.record("knowledge.deleted", ids=[document.id])
+
+
+def unembedded() -> QuerySet[Knowledge]:
+    """The documents with no vector from the model that recall uses."""
+    return documents().exclude(embedded_by=embedding.label())
+
+
+def reembed(tenant: Tenant) -> int:
+    """Embed what `unembedded` finds, a batch to a transaction. Returns how many."""
+    total = 0
+    while True:
+        with tenant.scope():
+            if not (done := _embed_batch()):
+                return total
+        total += done
+
+
+@jobs.handles("knowledge.embed", attempts=None)
+def embed(job: Job) -> None:
+    if _embed_batch() == EMBEDDED_AT_ONCE:
+        jobs.enqueue("knowledge.embed", start="bulk")
+
+
+def _embed_batch() -> int:
+    free = unembedded().select_for_update(skip_locked=True, no_key=True)
+    rows = list(free.order_by("-updated_at")[:EMBEDDED_AT_ONCE])
+    vectors = embedding.for_recall().embed([_text(row) for row in rows])
+    for row, vector in zip(rows, vectors, strict=True):
+        row.vector, row.size, row.embedded_by = vector, len(vector), embedding.label()
+        row.save(update_fields=["vector", "size", "embedded_by"])
+    return len(rows)
+
+
+def _text(document: Document | Knowledge) -> str:
+    return f"{document.title}\n{document.summary}".strip()
+
+
+def _upsert(rows: list[Knowledge], *also: str) -> None:
+    for row in rows:
+        row.updated_at = timezone.now()
+    Knowledge.objects.bulk_create(
+        rows,
+        batch_size=500,
+        update_conflicts=True,
+        unique_fields=["tenant_id", "key"],
+        update_fields=[*COLUMNS[1:], "updated_at", *also],
+    )
+
+
+def _lock() -> None:
+    database.lock(Tenant.current().lookups.lookup("catalogue"))

@@ -1,0 +1,1 @@
+from graph import catalogue  # noqa: F401  (it registers its job)
