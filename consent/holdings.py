@@ -9,6 +9,8 @@ from consent.models import ConsentRecord
 from core import valkey
 from core.errors import Gone
 from core.models import Job, Replay
+from identity.audit import trail
+from identity.audit.models import Reason
 from identity.groups import Group
 from identity.models import Identifier
 
@@ -41,3 +43,12 @@ registry.erase_rows(
 )
 registry.stores["valkey"] = registry.Store(erase_from_valkey, lambda *ids: bool(valkey_keys(*ids)))
 registry.sections |= {"identifiers": identifiers, "consents": consents}
+
+
+def staff_visits(group: Group) -> Iterator[dict[str, Any]]:
+    for visit in trail.visits(group, limit=None):
+        yield {"at": visit.entry.at, "ids": visit.entry.ids, "reason": visit.reason}
+
+
+registry.erase_rows(Reason)
+registry.sections["staff_visits"] = staff_visits

@@ -14,6 +14,8 @@ class ConsentRecord(PersonalRow):
     #: The method of the record that a first write leaves. Any real decision outranks it.
     ASSERTED = "asserted"
 
+    changeable = ()
+
     category = models.CharField(max_length=16)
     granted = models.BooleanField()
     purpose = models.CharField(max_length=200, blank=True)

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from core import tenancy
 from core.hooks import Hook
+from core.models import new_id
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Event:
     ids: tuple[UUID, ...]
     detail: dict[str, str] = field(default_factory=dict)  # a category, a field's name and the like
     at: datetime = field(default_factory=timezone.now)
+    id: UUID = field(default_factory=new_id)
 
 
 #: Fired in the transaction that made the change.
@@ -30,9 +32,11 @@ was_read: Hook[[Event]] = Hook()
 
 def record(
     action: str, person_id: UUID | None = None, ids: Iterable[UUID] = (), **detail: str
-) -> None:
+) -> Event:
     scope = tenancy.current()
-    happened.fire(Event(action, scope.tenant_id, scope.actor, person_id, tuple(ids), detail))
+    event = Event(action, scope.tenant_id, scope.actor, person_id, tuple(ids), detail)
+    happened.fire(event)
+    return event
 
 
 def record_read(action: str, person_id: UUID, ids: Iterable[UUID]) -> None:

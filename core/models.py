@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 from uuid import UUID
 
 import uuid_utils.compat
@@ -27,6 +27,10 @@ class TenantRow(models.Model):
 
     id = models.UUIDField(primary_key=True, default=new_id, editable=False)
     tenant_id = models.UUIDField(default=current_tenant_id, editable=False)
+
+    #: If set, the only columns that PostgreSQL lets the app's role change.
+    changeable: ClassVar[tuple[str, ...] | None] = None
+    deletable: ClassVar[bool] = True
 
     class Meta:
         abstract = True

@@ -42,6 +42,19 @@ def secure(using: str, **kwargs: Any) -> None:
             f"GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO {role};"
             f"GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO {role}"
         )
+        for model in models:
+            for statement in _restrictions(model, role):
+                cursor.execute(statement)
+
+
+def _restrictions(model: type[TenantRow], role: str) -> Iterator[str]:
+    table = model._meta.db_table
+    if not model.deletable:
+        yield f"REVOKE DELETE ON {table} FROM {role}"
+    if model.changeable is not None:
+        # Checking a foreign key takes the right to some column, and the policy pins `tenant_id`.
+        columns = ", ".join(("tenant_id", *model.changeable))
+        yield f"REVOKE UPDATE ON {table} FROM {role}; GRANT UPDATE ({columns}) ON {table} TO {role}"
 
 
 def _guards(model: type[TenantRow]) -> Iterator[tuple[str, str]]:

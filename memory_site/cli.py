@@ -60,6 +60,9 @@ def ready(*, prepare: bool = True) -> Iterator[Supervisor]:
 
             preparing.prepare()
         yield supervisor
+        from identity.audit import reads
+
+        reads.flush()  # while PostgreSQL is still up
 
 
 def _usage() -> str:

@@ -39,10 +39,13 @@ def pytest_configure(config):
 
 @pytest.fixture(scope="session", autouse=True)
 def database(django_db_blocker):
+    from identity.audit import reads
     from memory_site import preparing
 
     django_db_blocker.unblock()
     preparing.prepare()
+    yield
+    reads.flush()
 
 
 @pytest.fixture

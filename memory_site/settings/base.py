@@ -1,4 +1,5 @@
 import re
+from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -14,6 +15,11 @@ DEBUG = False
 SECRET_KEY = env.str("KEEPWELL_SECRET_KEY", "") or home.secret("django")
 ROOT_KEY = env.str("KEEPWELL_ROOT_KEY", "")
 ROOT_KEY_FILE = Path(env.str("KEEPWELL_ROOT_KEY_FILE", "") or HOME / "root.key")
+AUDIT_LOG = env.str("KEEPWELL_AUDIT_LOG", "") or str(HOME / "logs" / "audit")
+#: The private networks that webhooks may be sent to.
+WEBHOOK_NETWORKS = [
+    ip_network(each.strip()) for each in env.list("KEEPWELL_WEBHOOK_NETWORKS", default=[])
+]
 
 #: Where people and staff reach this server, if not where the request did.
 PUBLIC_URL = env.str("KEEPWELL_PUBLIC_URL", "").rstrip("/")

@@ -1,0 +1,104 @@
+"""The keyed hash chain over a tenant's trail.
+
+A write adds its entry unchained, and so waits for no other. Entries are chained afterwards, in
+batches. The key is not in the database, so whoever changes a row cannot mend the chain.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import connection
+
+from core import database
+from core.api.wire import dumps
+from core.errors import Conflict
+from core.events import Event
+from identity.audit import json_log, sightings
+from identity.audit.models import AuditEntry
+from identity.models import Tenant
+
+Entry = dict[str, Any]
+
+BATCH = 5000
+HASHED = ("position", "id", "at", "action", "actor", "person_id", "ids", "detail", "reading")
+COLUMNS = (*HASHED, "tenant_id", "digest")
+# Through the ORM, a batch of reads would cost the web process ten times as much.
+SAVE = """
+    INSERT INTO identity_auditentry
+    SELECT * FROM json_populate_recordset(NULL::identity_auditentry, %s::json)
+    ON CONFLICT (id) DO UPDATE SET position = excluded.position, digest = excluded.digest
+"""
+
+
+@dataclass(frozen=True)
+class Head:
+    position: int = 0
+    digest: str = ""
+
+    def then(self, entry: Entry, tenant: Tenant) -> "Head":
+        values = [entry[name] for name in HASHED]
+        values[HASHED.index("detail")] = sorted(entry["detail"].items())
+        return Head(entry["position"], tenant.lookups.lookup("audit", self.digest, *values).hex())
+
+
+def extend(tenant: Tenant, reads: Sequence[Event] = ()) -> None:
+    """Chain the entries that wait, and add these reads."""
+    more = True
+    while more:
+        with tenant.scope():
+            database.lock(tenant.lookups.lookup("audit chain"))
+            waiting = AuditEntry.objects.filter(position=None).order_by("position")
+            entries: list[Any] = list(waiting.values(*COLUMNS)[:BATCH])
+            more = len(entries) == BATCH
+            entries += _unsaved(reads)
+            _append(tenant, sorted(entries, key=lambda entry: entry["id"]))
+        reads = ()
+        json_log.write(entries)
+
+
+def _unsaved(reads: Sequence[Event]) -> list[Entry]:
+    # A batch is sent again if its commit was not heard of, though it may have happened.
+    if reads and AuditEntry.objects.filter(id=reads[0].id).exists():
+        return []
+    return [vars(event) | {"reading": True} for event in reads]
+
+
+def _append(tenant: Tenant, entries: list[Entry]) -> None:
+    if not entries:
+        return
+    last = AuditEntry.objects.filter(position__isnull=False).order_by("-position").first()
+    head = Head(last.position or 0, last.digest) if last else Head()
+    for entry in entries:
+        entry["position"] = head.position + 1
+        head = head.then(entry, tenant)
+        entry["digest"] = head.digest
+    with connection.cursor() as cursor:
+        cursor.execute(SAVE, [dumps(entries).decode()])
+    sightings.add(tenant, [entry for entry in entries if entry["reading"] and entry["person_id"]])
+
+
+def in_order(tenant: Tenant, after: int = 0) -> Iterator[Entry]:
+    while True:
+        with tenant.scope():
+            following = AuditEntry.objects.filter(position__gt=after).order_by("position")
+            entries: list[Any] = list(following.values(*COLUMNS)[:BATCH])
+        if not entries:
+            return
+        yield from entries
+        after = entries[-1]["position"]
+
+
+def verify(tenant: Tenant, known_digest: str = "") -> Head:
+    """The end of an unbroken chain. Only a digest kept elsewhere can show that it was cut short."""
+    head, found = Head(), not known_digest
+    for entry in in_order(tenant):
+        if entry["position"] != head.position + 1:
+            raise Conflict(f"The audit trail of {tenant} lacks entry {head.position + 1}.")
+        head = head.then(entry, tenant)
+        if head.digest != entry["digest"]:
+            raise Conflict(f"Entry {head.position} in the audit trail of {tenant} was changed.")
+        found |= head.digest == known_digest
+    if not found:
+        raise Conflict(f"The audit trail of {tenant} ends at {head.position}, without that digest.")
+    return head

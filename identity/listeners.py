@@ -1,0 +1,5 @@
+from core import events
+from identity.audit import reads, trail
+
+events.happened.listen(trail.keep)
+events.was_read.listen(reads.note)
