@@ -2,11 +2,13 @@ from uuid import UUID
 
 from consent.decisions import withdrawn
 from consent.models import CATEGORIES
-from conversations import cutting, sessions
+from conversations import cold, cutting, sessions
+from core import row_security
 from identity.groups import Group
 from profiles import deleting
 from profiles.guards import only_allowed
 
+row_security.securing.listen(cold.prepare)
 deleting.deleted.listen(cutting.cut_traces)
 deleting.deleted.listen(sessions.cut_traces)
 withdrawn.listen(cutting.cut_categories)

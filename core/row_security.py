@@ -12,11 +12,15 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connection, connections, transaction
 from django.db.backends.utils import truncate_name
 
+from core.hooks import Hook
 from core.models import TenantRow
 from core.tenancy import SETTING
 
 # With no tenant set the cast fails, so such a query raises instead of finding nothing.
 POLICY = f"tenant_id = current_setting('{SETTING}')::uuid"
+
+#: Fired with the owner's cursor, before the app's role is given its rights.
+securing: Hook[[Any]] = Hook()
 
 
 def secure(using: str, **kwargs: Any) -> None:
@@ -38,6 +42,7 @@ def secure(using: str, **kwargs: Any) -> None:
                 if name not in present:
                     cursor.execute(statement)
                     present.add(name)
+        securing.fire(cursor)
         cursor.execute(
             f"GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO {role};"
             f"GRANT USAGE ON ALL SEQUENCES IN SCHEMA public TO {role}"
@@ -57,13 +62,16 @@ def _restrictions(model: type[TenantRow], role: str) -> Iterator[str]:
         yield f"REVOKE UPDATE ON {table} FROM {role}; GRANT UPDATE ({columns}) ON {table} TO {role}"
 
 
+def policy(table: str) -> str:
+    return (
+        f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;"
+        f"CREATE POLICY {table}_tenant ON {table} USING ({POLICY})"
+    )
+
+
 def _guards(model: type[TenantRow]) -> Iterator[tuple[str, str]]:
     table = model._meta.db_table
-    yield (
-        f"{table}_tenant",
-        f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;"
-        f"CREATE POLICY {table}_tenant ON {table} USING ({POLICY})",
-    )
+    yield f"{table}_tenant", policy(table)
     # Foreign keys are checked past row security, so each one must name the tenant itself.
     for field in model._meta.concrete_fields:
         other = field.related_model

@@ -15,7 +15,16 @@ from memory_site.local import stores
 from memory_site.local.home import Home, LocalError
 from memory_site.local.supervisor import Supervisor
 
-APPS = ("memory_site", "identity", "interop", "recall", "profiles", "graph", "consent")
+APPS = (
+    "memory_site",
+    "identity",
+    "interop",
+    "recall",
+    "profiles",
+    "graph",
+    "consent",
+    "operations",
+)
 #: These need no store, or must not start one.
 WITHOUT_STORES = {"archive", "doctor", "help", "check", "compilemessages", "makemessages"}
 WITHOUT_STORES |= {"spectacular", "version", "--version"}

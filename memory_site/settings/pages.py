@@ -10,6 +10,7 @@ INSTALLED_APPS = [
     "memory_site",
     "dashboard",
     "interop",
+    "operations",
     "recall",
     "conversations",
     "graph",

@@ -1,0 +1,1 @@
+"""Running Keepwell: metrics, health measures, staff tasks, nightly cleanup and re-embedding."""
