@@ -34,6 +34,8 @@ class Incoming:
     name: str = ""
     session: str | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
+    #: What makes it the same message when it comes again, if its id and time cannot say.
+    identity: tuple[str | int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def store(
             fresh.setdefault(name, []).append(message)
             known[lookup or message.id] = message.id
     count = _save(group, fresh)
-    for name, batch in fresh.items():
+    for name, batch in fresh.items() if start != "bulk" else ():
         if live := [each for each in batch if name and timezone.now() - each.at < LIVE]:
             sessions.note(group, name, (each.content.text for each in live if each.role == "user"))
     # Messages that were sent before are named too, so that `wait` answers for them as it did then.
@@ -97,6 +99,8 @@ def _since_erasure(group: Group, incoming: Sequence[Incoming]) -> Sequence[Incom
 
 
 def _lookup(group: Group, each: Incoming, session: str) -> bytes | None:
+    if each.identity:
+        return group.own.sealer.lookup("imported", session, each.identity)
     if each.id:
         return group.own.sealer.lookup("message", session, each.id)
     if each.at:

@@ -9,3 +9,7 @@ NAME_CHARACTERS = 256
 METADATA_BYTES = 16 * 1024
 METADATA_LEVELS = 8
 ITEMS_PER_PERSON = 200_000
+#: An upload, and what the parts of an archive that are read unpack to.
+IMPORT_BYTES = 2 * 1024**3
+#: One line of an imported file, or one conversation in it.
+IMPORT_ROW_BYTES = 64 * 1024 * 1024

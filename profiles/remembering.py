@@ -44,8 +44,21 @@ class Saved(NamedTuple):
     new: bool
 
 
-def write(
+def write(group: Group, *, guard: Guard | None = None, **stated: Any) -> Saved:
+    """Save a memory that the caller states outright, as `hear` takes it, for a locked group."""
+    allowed = standing.to_write(group)
+    heard = hear(group, allowed, guard or Guard(group.tenant), **stated)
+    group.make_room(1)
+    (saved,) = remember(group, [heard], allowed)
+    if not saved:
+        raise Conflict("This memory was deleted after the time in `at`.", code="deleted")
+    return saved
+
+
+def hear(
     group: Group,
+    allowed: standing.Grants,
+    guard: Guard,
     *,
     text: str = "",
     field: str = "",
@@ -56,10 +69,8 @@ def write(
     kind: str = "",
     category: str = "",
     source: str = Source.TEXT,
-    guard: Guard | None = None,
-) -> Saved:
-    """Save a memory that the caller states outright, for a locked group."""
-    allowed, guard = standing.to_write(group), guard or Guard(group.tenant)
+) -> Heard:
+    """Check and clean a memory that is stated outright."""
     at = min(at or timezone.now(), timezone.now())
     if group.own.not_before and at <= group.own.not_before:
         raise Gone("This is from before the person was erased.")
@@ -71,11 +82,7 @@ def write(
         draft = replace(draft, category=category)
     standing.require(allowed, draft.category)
     draft.content.metadata = guard.data(metadata or {})
-    group.make_room(1)
-    (saved,) = remember(group, [Heard(draft, at, source, until=valid_until)], allowed)
-    if not saved:
-        raise Conflict("This memory was deleted after the time in `at`.", code="deleted")
-    return saved
+    return Heard(draft, at, source, until=valid_until)
 
 
 def draft_of(

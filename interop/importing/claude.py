@@ -1,0 +1,66 @@
+"""Claude's export. Newer ones hold every branch of a conversation; the latest is kept."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from core.errors import Invalid
+from interop import times
+from interop.importing import messages
+from interop.importing.records import Options, Record, Skipped, first, or_problem, part
+
+ROOT = "00000000-0000-4000-8000-000000000000"
+#: What `text` has in place of a tool call, and the reasoning that older exports left in it.
+NOT_SAID = re.compile(
+    r"(?:```\s?)?This block is not supported on your current device yet\.(?:\s?```)?"
+    r"|<antThinking>[^<]*</antThinking>"
+)
+
+
+def fits(row: dict[str, Any]) -> bool:
+    return "chat_messages" in row
+
+
+def read(place: str, row: dict[str, Any], options: Options) -> Iterator[Record]:
+    if not isinstance(listed := row.get("chat_messages") or [], list) or not fits(row):
+        raise Invalid("chat_messages: a conversation needs this list.")
+    # A question and its answer may share a time, and are not always listed in order.
+    numbered = sorted(
+        enumerate(map(part, listed), 1),
+        key=lambda each: (str(each[1].get("created_at") or ""), each[1].get("sender") != "human"),
+    )
+    branch = _branch([message for _, message in numbered], row.get("current_leaf_message_uuid"))
+    if others := len(numbered) - len(branch):
+        yield Skipped("messages that were edited or regenerated", others)
+    for number, message in (numbered[index] for index in branch):
+        yield from or_problem(f"{place}, message {number}", _message, message, row)
+
+
+def _branch(listed: list[dict[str, Any]], leaf: Any) -> list[int]:
+    """Where the messages on the way to the leaf are. With no parent, one follows the last."""
+    places = {str(each["uuid"]): index for index, each in enumerate(listed) if each.get("uuid")}
+    index, branch = places.get(str(leaf), len(listed) - 1), {}
+    while index >= 0 and index not in branch:
+        branch[index] = parent = str(listed[index].get("parent_message_uuid"))
+        index = -1 if parent == ROOT else places.get(parent, index - 1)
+    return list(reversed(branch))
+
+
+def _message(place: str, message: dict[str, Any], row: dict[str, Any]) -> Iterator[Record]:
+    blocks = message.get("content")
+    spoken = [
+        block["text"]
+        for block in map(part, blocks if isinstance(blocks, list) else [])
+        if block.get("type") in ("text", "voice_note") and isinstance(block.get("text"), str)
+    ]
+    # `text` mixes reasoning with the answer, so it serves only where there are no blocks.
+    text = "\n\n".join(spoken) if blocks and isinstance(blocks, list) else message.get("text")
+    sender = str(message.get("sender"))
+    yield messages.said(
+        place,
+        times.aware(message.get("created_at") or row.get("created_at"), "created_at"),
+        role=messages.ROLES.get(sender, sender),
+        content=NOT_SAID.sub("", str(text or "")),
+        id=message.get("uuid"),
+        session=first(row, "uuid", "created_at"),
+    )

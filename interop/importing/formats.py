@@ -1,0 +1,85 @@
+"""Telling what a file is from what is in it."""
+
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
+from typing import IO, Any
+
+from interop.importing import chatgpt, claude, json_rows, mem0, messages
+from interop.importing.files import File, Unreadable
+from interop.importing.records import Found, Options, Problem, Record, or_problem
+
+READERS = {"chatgpt": chatgpt, "claude": claude, "mem0": mem0, "messages": messages}
+TITLES = {
+    "chatgpt": "a ChatGPT export",
+    "claude": "a Claude export",
+    "mem0": "memories from mem0",
+    "messages": "OpenAI-style messages",
+}
+WRAPPERS = ("results", "memories", "conversations")
+#: A file is given up when none of this many rows at its start is of a known format.
+TELLING_ROWS = 100
+UNKNOWN = (
+    "This is not a ChatGPT, Claude or Keepwell export, mem0's memories, messages with `role` and "
+    "`content`, or a table of profiles or glossary terms."
+)
+
+
+def read(file: File, stream: IO[bytes], options: Options) -> Iterator[Record]:
+    """The file's format, and then its records."""
+    head = file.head().removeprefix(BOM_UTF8).lstrip()
+    if not head and file.size < 2**16:
+        raise Unreadable("The file is empty.")
+    if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise Unreadable("The file is UTF-16 text. Save it as UTF-8.")
+    if head.startswith(b"\x1f\x8b"):
+        raise Unreadable("The file is packed with gzip. Unpack it, or pack it as a zip.")
+    return _json(stream, options)
+
+
+def _json(stream: IO[bytes], options: Options) -> Iterator[Record]:
+    name = ""
+    early: list[tuple[str, str]] = []
+    for place, row, problem in _objects(stream):
+        if not name and (name := next((n for n, r in READERS.items() if r.fits(row)), "")):
+            yield Found(name)
+            yield from (
+                Problem(where, cause or "This row is not like the rest.") for where, cause in early
+            )
+        if not name:
+            early.append((place, problem))
+            if len(early) == TELLING_ROWS:
+                break
+        elif problem:
+            yield Problem(place, problem)
+        else:
+            yield from or_problem(place, READERS[name].read, row, options)
+    if not name:
+        place, problem = early[0] if early else ("", "")
+        if problem:
+            raise Unreadable(f"{place.capitalize()}: {problem}")
+        raise Unreadable(UNKNOWN if early else "The file has no rows.")
+
+
+def _objects(stream: IO[bytes]) -> Iterator[tuple[str, dict[str, Any], str]]:
+    """Each row's place, and the row or else why it cannot be read."""
+    last = 0
+    for number, (line, value, problem) in enumerate(json_rows.rows(stream), 1):
+        # An export is often one long line.
+        place, last = f"line {line}" + (f", item {number}" if line == last else ""), line
+        inner = _inside(value)
+        for index, row in enumerate([value] if inner is None else inner, 1):
+            where = place if inner is None else f"{place}, item {index}"
+            if isinstance(row, dict):
+                yield where, row, ""
+            else:
+                yield where, {}, problem or "This should be a JSON object."
+
+
+def _inside(value: Any) -> list[Any] | None:
+    """The rows in a value that only holds them."""
+    if isinstance(value, list):
+        is_talk = value and all(isinstance(each, dict) and "role" in each for each in value)
+        return [{"messages": value}] if is_talk and not mem0.fits(value[0]) else value
+    if isinstance(value, dict) and not any(reader.fits(value) for reader in READERS.values()):
+        return next((value[name] for name in WRAPPERS if isinstance(value.get(name), list)), None)
+    return None

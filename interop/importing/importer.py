@@ -1,0 +1,158 @@
+"""One import: records are read as a stream, and committed a small batch at a time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
+
+from django.db import transaction
+from django.utils import timezone
+
+from core.errors import Gone, Invalid, Refusal
+from identity import people
+from identity.groups import Group
+from identity.references import Reference
+from interop.importing import formats, saving
+from interop.importing.files import File, Unreadable
+from interop.importing.records import Found, Note, Options, Problem, Record, Said, Skipped, Stated
+from interop.importing.report import Report
+
+#: A batch holds its person's lock, and is later one job, so live writes never wait long for it.
+BATCH_RECORDS = 100
+BATCH_CHARACTERS = 100_000
+#: An id shorter than this, such as 7 or m7, starts again in the next file.
+UNIQUE_ID = 16
+NO_PERSON = "The file does not say whose it is. Give a person, such as user:42."
+MANY_PEOPLE = "The file names more than one person. Give none, and each row goes to its own."
+
+
+class Importer:
+    def __init__(
+        self,
+        files: Sequence[File],
+        options: Options,
+        enter: Callable[[], AbstractContextManager[object]],
+    ) -> None:
+        """`enter` opens the tenant's scope, and is called again for each batch."""
+        self.files, self.options, self.enter = files, options, enter
+        self.report = Report(options.dry_run, sum(file.size for file in files))
+        self._started = timezone.now()
+        self._batch: dict[Reference, list[Said | Stated]] = defaultdict(list)
+        self._records = self._characters = 0
+        self._times_said: Counter[int] = Counter()
+        self._names_people = False
+
+    def run(self) -> Iterator[Report]:
+        """Import, and yield the report each time that it has moved on."""
+        for file in self.files:
+            before = self.report.bytes_read
+            try:
+                with file.open() as stream:
+                    for record in formats.read(file, stream, self.options):
+                        self._take(record, file)
+                        if isinstance(record, Found) or self._is_full():
+                            self._flush()
+                            self.report.bytes_read = before + stream.tell()
+                            yield self.report
+            except Unreadable as error:
+                if len(self.files) == 1 and not self.report.formats:
+                    raise
+                self.report.fail(Problem(file.name, error.message))
+            self._flush()
+            self._times_said.clear()
+            self.report.bytes_read = before + file.size
+            yield self.report
+
+    def _take(self, record: Record, file: File) -> None:
+        self._records += 1
+        if len(self.files) > 1 and isinstance(record, Said | Stated | Problem):
+            record = replace(record, place=f"{file.name}, {record.place}")
+        match record:
+            case Found(name) if name not in self.report.formats:
+                self.report.formats.append(name)
+            case Skipped(what, count):
+                self.report.skipped[what] += count
+            case Note(text):
+                self.report.note(text)
+            case Problem():
+                self.report.fail(record)
+            case Said() if person := self._whose(record):
+                self._batch[person].append(self._identified(record, person))
+                self._characters += len(record.message.content)
+            case Stated() if person := self._whose(record):
+                self._batch[person].append(record)
+
+    def _whose(self, record: Said | Stated) -> Reference | None:
+        if record.person and not self._names_people:
+            self._names_people = True
+            if self.options.person:
+                self._refuse_many_people()
+        if person := self.options.person or record.person:
+            return person
+        if not self._names_people:
+            raise Invalid(NO_PERSON, field="person")
+        self.report.fail(Problem(record.place, "This row names no person."))
+        return None
+
+    def _refuse_many_people(self) -> None:
+        """One person's history may move to a new name, but two must never become one."""
+        named = set()
+        for file in self.files:
+            with suppress(Unreadable), file.open() as stream:
+                for record in formats.read(file, stream, self.options):
+                    if isinstance(record, Said | Stated) and record.person:
+                        named.add(record.person)
+                    if len(named) > 1:
+                        raise Invalid(MANY_PEOPLE, field="person")
+
+    def _identified(self, said: Said, person: Reference) -> Said:
+        """With no id to trust, it is "the second time that they said yes in this session"."""
+        message = said.message
+        if not message.at:
+            self.report.note("Messages with no time are dated at their import.")
+        if message.identity or (message.id and (message.session or len(message.id) >= UNIQUE_ID)):
+            return said
+        words = (message.id, message.role, message.name, message.content, str(message.at))
+        self._times_said[key := hash((person, message.session, said.opening, words))] += 1
+        if message.at and not message.id and self._times_said[key] == 1:
+            return said  # known by its time and words, as it would be if it came by the API
+        return replace(said, message=replace(message, identity=(*words, self._times_said[key])))
+
+    def _is_full(self) -> bool:
+        return self._records >= BATCH_RECORDS or self._characters >= BATCH_CHARACTERS
+
+    def _flush(self) -> None:
+        for person, records in self._batch.items():
+            try:
+                with self._transaction():
+                    self._save(self._group(person), records)
+            except Refusal as refusal:
+                # What stops the one person, or the caller, stops the import.
+                if self.options.person or refusal.status in (401, 503):
+                    raise
+                for place in dict.fromkeys(record.place for record in records):
+                    self.report.fail(Problem(place, refusal.message))
+        self._batch.clear()
+        self._records = self._characters = 0
+
+    def _group(self, person: Reference) -> Group:
+        group = people.find_or_create(person)
+        if group.own.not_before and group.own.not_before > self._started:
+            raise Gone("This person was erased during the import.")
+        if self.options.timezone and self.options.timezone != group.zone.key:
+            group.set_zone(self.options.timezone)
+        return group
+
+    def _save(self, group: Group, records: list[Said | Stated]) -> None:
+        if said := [record for record in records if isinstance(record, Said)]:
+            saving.messages(group, said, self.options, self.report)
+        if stated := [record for record in records if isinstance(record, Stated)]:
+            saving.memories(group, stated, self.options, self.report)
+        self.report.people.add(group.id)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """A dry run does all that a real one does, so it meets the same refusals."""
+        with self.enter():
+            yield
+            transaction.set_rollback(self.options.dry_run)

@@ -1,0 +1,40 @@
+"""An import's options, checked alike for the command and the API."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from core.api.inputs import Input, Name, Zone, checked
+from identity.views import PersonField
+from interop.importing.records import Options
+from profiles.models import Source
+
+SOURCES = [Source.TEXT.value, Source.VOICE.value, Source.SYNC.value]
+DATE_ORDERS = ["dmy", "mdy"]
+
+
+class OptionsIn(Input):
+    person = PersonField(required=False, help_text="Whose it is, unless each row says.")
+    dry_run = serializers.BooleanField(required=False, help_text="Report, and store nothing.")
+    timezone = Zone(required=False, help_text="The person's, for times with none. It is kept.")
+    source = serializers.ChoiceField(  # type: ignore[assignment]
+        SOURCES, required=False, help_text="Memories from `voice` or `sync` wait to be confirmed."
+    )
+    dates = serializers.ChoiceField(
+        DATE_ORDERS,
+        required=False,
+        help_text="Whether the day or the month is first in 03/04/2026.",
+    )
+    column = serializers.ListField(
+        child=Name(), required=False, help_text="What a table's column holds: HEADING=FIELD."
+    )
+
+    def validate_column(self, pairs: list[str]) -> dict[str, str]:
+        if not all("=" in pair for pair in pairs):
+            raise serializers.ValidationError("Write HEADING=FIELD, such as Town=city.")
+        return {pair.rpartition("=")[0].strip(): pair.rpartition("=")[2].strip() for pair in pairs}
+
+
+def options_from(given: dict[str, Any]) -> Options:
+    values = checked(OptionsIn, given)
+    return Options(columns=values.pop("column", {}), **values)

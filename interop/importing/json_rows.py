@@ -1,0 +1,154 @@
+"""The rows of a JSON file, one at a time: its lines, or the objects in its array.
+
+Rows are cut apart before they are parsed, so that each has a line number and a bad one costs only
+itself. A streaming parser gives neither.
+"""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from itertools import count
+from typing import IO, Any, NamedTuple
+
+import orjson
+
+from core import limits
+
+CHUNK = 2**20
+TOO_LONG = f"This is over {limits.IMPORT_ROW_BYTES >> 20} MB. Split it up."
+CUT_SHORT = "The file ends too soon. It may have been cut short, or have a quote left open."
+
+STRING = rb'"(?:[^"\\]++|\\.)*+"'
+#: The start of an object that is only there to hold the rows.
+WRAPPER = re.compile(
+    rb'\{(?:\s*"(?:count|next|previous)"\s*:\s*(?:%s|\w+)\s*,)*'
+    rb'\s*"(?:results|memories|conversations)"\s*:\s*\[' % STRING
+)
+#: As far as the next brace, or string that the buffer holds only the start of.
+TO_BRACE = re.compile(rb'(?:[^"{}]++|%s)*+' % STRING, re.DOTALL)
+TO_ROW = re.compile(rb"[\s,]*+")
+#: JavaScript cuts text between the halves of an emoji, and writes the half that is left.
+HALVES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    value: Any = None
+    #: Why it could not be read.
+    problem: str = ""
+
+
+def rows(file: IO[bytes]) -> Iterator[Row]:
+    start = len(BOM_UTF8) if file.read(len(BOM_UTF8)) == BOM_UTF8 else 0
+    file.seek(start)
+    head = file.read(CHUNK)
+    file.seek(start)
+    return _lines(file) if _is_lines(head) else _Cutter(file).rows()
+
+
+def _is_lines(head: bytes) -> bool:
+    """Whether some early line is a value by itself, and the first does not open a longer one."""
+    lines = [line for line in head.split(b"\n", 50)[:50] if line.strip()]
+    whole = [line.strip()[:1] in b"{[" and not _parsed(0, line).problem for line in lines]
+    if len(lines) < 2 or whole[0]:
+        return len(lines) > 1
+    opens = lines[0].lstrip().startswith(b"[") or lines[0].rstrip().endswith((b"{", b"["))
+    return not opens and any(whole)
+
+
+def _lines(file: IO[bytes]) -> Iterator[Row]:
+    for number in count(1):
+        if not (line := file.readline(limits.IMPORT_ROW_BYTES + 1)):
+            return
+        if len(line) > limits.IMPORT_ROW_BYTES:
+            while line and not line.endswith(b"\n"):
+                line = file.readline(CHUNK)
+            yield Row(number, problem=TOO_LONG)
+        elif line := line.removeprefix(BOM_UTF8).strip():
+            yield _parsed(number, line.removesuffix(b","))
+
+
+def _parsed(line: int, data: bytes) -> Row:
+    try:
+        return Row(line, orjson.loads(data))
+    except orjson.JSONDecodeError:
+        data = HALVES.sub(lambda match: match[1] or rb"\ufffd", data)
+    try:
+        return Row(line, orjson.loads(data.decode()))
+    except UnicodeDecodeError:
+        return Row(line, problem="This is not UTF-8 text. Save the file as UTF-8.")
+    except orjson.JSONDecodeError as error:
+        cause = f"This is not valid JSON: {error.msg}, at column {error.colno}."
+        return Row(line + error.lineno - 1, problem=cause)
+
+
+class _Cutter:
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file, self.buffer, self.line = file, bytearray(), 1
+        #: Set once there is no telling where the next row begins.
+        self.lost = False
+
+    def rows(self) -> Iterator[Row]:
+        arrays, wrapped = 0, False
+        while not self.lost and (mark := self._next_mark()):
+            line = self.line
+            if not arrays and (wrapper := WRAPPER.match(self.buffer)):
+                self._drop(wrapper.end())
+                arrays, wrapped = 1, True
+            elif mark == b"{":
+                yield self._object(depth=0)
+            elif mark == b"[" or (mark == b"]" and arrays):
+                self._drop(1)
+                arrays += 1 if mark == b"[" else -1
+                if wrapped and not arrays:
+                    self._object(depth=1)  # the rest of the wrapper
+                    wrapped = False
+            else:
+                yield Row(line, problem="A JSON object should begin here.")
+                while (start := self.buffer.find(b"{")) < 0 and self.buffer:
+                    self._drop(len(self.buffer))
+                    self._fill()
+                self._drop(max(start, 0))
+                self.lost = start < 0
+        if arrays and not self.lost:
+            yield Row(self.line, problem=CUT_SHORT)
+
+    def _next_mark(self) -> bytes:
+        while True:
+            self._drop(_end(TO_ROW, self.buffer, 0))
+            if self.buffer or not self._fill():
+                return bytes(self.buffer[:1])
+
+    def _object(self, depth: int) -> Row:
+        line, end, whole = self.line, 0, True
+        while True:
+            end = _end(TO_BRACE, self.buffer, end)
+            if (mark := self.buffer[end : end + 1]) in (b"{", b"}"):
+                end, depth = end + 1, depth + (1 if mark == b"{" else -1)
+                if not depth:
+                    break
+                continue
+            if len(self.buffer) > limits.IMPORT_ROW_BYTES:
+                self._drop(end)
+                end, whole = 0, False
+            if len(self.buffer) > limits.IMPORT_ROW_BYTES or not self._fill():
+                self.lost = True
+                cause = CUT_SHORT if whole else f"{TOO_LONG} Nothing after it was read."
+                return Row(line, problem=cause)
+        whole &= end <= limits.IMPORT_ROW_BYTES
+        row = _parsed(line, bytes(self.buffer[:end])) if whole else Row(line, problem=TOO_LONG)
+        self._drop(end)
+        return row
+
+    def _fill(self) -> bool:
+        self.buffer += (more := self.file.read(CHUNK))
+        return bool(more)
+
+    def _drop(self, end: int) -> None:
+        self.line += self.buffer.count(b"\n", 0, end)
+        del self.buffer[:end]
+
+
+def _end(pattern: re.Pattern[bytes], buffer: bytearray, start: int) -> int:
+    match = pattern.match(buffer, start)
+    return match.end() if match else start

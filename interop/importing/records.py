@@ -1,0 +1,102 @@
+"""What a reader is told, and what it yields."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from rest_framework.exceptions import ValidationError
+
+from conversations.storing import Incoming
+from core.api.wire import as_refusal
+from core.errors import Refusal
+from identity.references import Reference
+from language.glossary import Term
+from profiles.models import Source
+
+
+@dataclass(frozen=True)
+class Options:
+    #: Whose file it is. Without one, each row names its own person.
+    person: Reference | None = None
+    dry_run: bool = False
+    timezone: str = ""
+    source: str = Source.TEXT
+    #: "dmy" or "mdy": how to read 03/04/2026.
+    dates: str = ""
+    #: What a table's headings stand for, where their names do not say.
+    columns: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Said:
+    """A message. A time with no zone is in the person's."""
+
+    place: str
+    person: Reference | None
+    message: Incoming
+    #: The first words of a conversation that has no name, from which it gets one.
+    opening: str = ""
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A memory: its text, or a field and its value."""
+
+    place: str
+    person: Reference | None
+    text: str = ""
+    field_name: str = ""
+    value: Any = None
+    at: datetime | None = None
+    valid_until: datetime | None = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Left out on purpose."""
+
+    what: str
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class Problem:
+    place: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Note:
+    """How the file was understood, where it could have been otherwise."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Found:
+    format: str
+
+
+Record = Said | Stated | Term | Skipped | Problem | Note | Found
+
+
+def or_problem(place: str, read: Callable[..., Iterable[Record]], *args: Any) -> Iterator[Record]:
+    """What `read` yields, and then why it stopped, if its row is bad."""
+    try:
+        yield from read(place, *args)
+    except (Refusal, ValidationError) as error:
+        yield Problem(place, as_refusal(error).message)
+
+
+def first(row: dict[str, Any], *names: str) -> Any:
+    """The value under the first of these names that has one."""
+    return next((row[name] for name in names if row.get(name) not in (None, "")), None)
+
+
+def part(row: Any, *path: str) -> dict[str, Any]:
+    """The object at this path. Exports have null, or nothing, in most places at some time."""
+    for name in path:
+        row = row.get(name) if isinstance(row, dict) else None
+    return row if isinstance(row, dict) else {}

@@ -1,0 +1,94 @@
+"""Saving one person's share of a batch, through the functions that every write goes through."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from consent import standing
+from conversations import storing
+from conversations.storing import Incoming
+from core.errors import Gone, Refusal
+from identity.groups import Group
+from interop.importing.records import Options, Problem, Said, Stated
+from interop.importing.report import Report
+from interop.models import ImportedMemory
+from profiles import remembering
+from profiles.guards import Guard
+
+NOT_TAKEN = "repeats, or what was deleted, erased or not consented to"
+
+
+def messages(group: Group, batch: Sequence[Said], options: Options, report: Report) -> None:
+    try:
+        stored = storing.store(
+            group, [_incoming(group, each) for each in batch], source=options.source, start="bulk"
+        )
+    except Gone:
+        report.skipped[NOT_TAKEN] += len(batch)
+        return
+    here = len(stored.job.arguments["messages"])
+    report.new["messages"] += stored.count
+    report.known["messages"] += here - stored.count
+    report.skipped[NOT_TAKEN] += len(batch) - here
+    report.removed.update(stored.removed)
+    report.jobs.append(stored.job.id)
+
+
+def memories(group: Group, batch: Sequence[Stated], options: Options, report: Report) -> None:
+    allowed, guard, sealer = standing.to_write(group), Guard(group.tenant), group.own.sealer
+    lookups = [sealer.lookup("import", each.field_name, each.text, each.at) for each in batch]
+    before = ImportedMemory.objects.filter(person=group.own, lookup__in=lookups)
+    values, heard, marks = dict(before.values_list("lookup", "value")), [], {}
+    for each, lookup in zip(batch, lookups, strict=True):
+        try:
+            one = _heard(group, each, allowed, guard, options.source)
+        except Refusal as refusal:
+            report.fail(Problem(each.place, refusal.message))
+            continue
+        if values.get(lookup) == (value := sealer.lookup("value", one.draft.content.answer)):
+            report.known["memories"] += 1
+            continue
+        heard.append(one)
+        values[lookup] = marks[lookup] = value
+    group.make_room(len(heard))
+    for saved in remembering.remember(group, heard, allowed):
+        if saved:
+            (report.new if saved.new else report.known)["memories"] += 1
+        else:
+            report.skipped[NOT_TAKEN] += 1
+    ImportedMemory.objects.bulk_create(
+        [ImportedMemory(person=group.own, lookup=key, value=each) for key, each in marks.items()],
+        update_conflicts=True,
+        unique_fields=["person", "lookup", "tenant_id"],
+        update_fields=["value"],
+    )
+    report.removed |= guard.removed
+
+
+def _heard(
+    group: Group, stated: Stated, allowed: standing.Grants, guard: Guard, source: str
+) -> remembering.Heard:
+    return remembering.hear(
+        group,
+        allowed,
+        guard,
+        text=stated.text,
+        field=stated.field_name,
+        value=stated.value,
+        at=_local(group, stated.at),
+        valid_until=stated.valid_until,
+        metadata=stated.metadata,
+        source=source,
+    )
+
+
+def _incoming(group: Group, said: Said) -> Incoming:
+    message = replace(said.message, at=_local(group, said.message.at))
+    if said.opening:
+        name = group.own.sealer.lookup("opening", said.opening).hex()[:16]
+        return replace(message, session=f"import-{name}")
+    return message
+
+
+def _local(group: Group, at: datetime | None) -> datetime | None:
+    return at and at.replace(tzinfo=at.tzinfo or group.zone)

@@ -1,0 +1,19 @@
+from django.db import models
+
+from identity.models import PersonalRow
+
+
+class ImportedMemory(PersonalRow):
+    """Keyed hashes of a memory that an import brought.
+
+    Saying it again would outrank what the person has since said, corrected or deleted.
+    """
+
+    #: Of its field or text, and its time.
+    lookup = models.BinaryField()
+    value = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["person", "lookup", "tenant_id"], name="one_import")
+        ]
