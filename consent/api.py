@@ -1,3 +1,4 @@
+from hashlib import sha256
 from typing import Any
 from uuid import UUID
 
@@ -6,33 +7,129 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from consent import decisions, erasure
+from consent import decisions, erasure, receipts, standing
 from consent.export import export
-from consent.models import ALL, CATEGORIES
-from core.api.inputs import Input
+from consent.models import CATEGORIES, ConsentRecord
+from consent.records import Decision, present
+from core import limits
+from core.api.inputs import Input, Text
+from core.api.paging import PageIn, page
 from identity import people
+from identity.people_api import PersonIdOut
 from identity.views import ApiView, PersonField
 
 
-class ConsentIn(Input):
+class ConsentIn(Input, Decision):
     person = PersonField()
-    category = serializers.ChoiceField([*CATEGORIES, ALL])
-    granted = serializers.BooleanField()
+    notice = Text(
+        max_length=limits.MESSAGE_CHARACTERS,
+        required=False,
+        trim_whitespace=False,
+        help_text="The words that they were shown. Only their SHA-256 is kept.",
+    )
+
+    def validate(self, body: dict[str, Any]) -> dict[str, Any]:
+        if body["method"] == ConsentRecord.ASSERTED:
+            raise serializers.ValidationError({"method": "Keepwell keeps this word for itself."})
+        if "notice" in body:
+            hashed = sha256(body.pop("notice").encode()).hexdigest()
+            if body["notice_hash"] not in ("", hashed):
+                raise serializers.ValidationError({"notice_hash": "It is not that of `notice`."})
+            body["notice_hash"] = hashed
+        return body
 
 
-class ConsentOut(serializers.Serializer[Any]):
+class ConsentOut(Decision, PersonIdOut):
     id = serializers.UUIDField()
-    person_id = serializers.UUIDField()
+    actor = serializers.CharField()
+    at = serializers.DateTimeField()
+
+
+class ConsentsOut(serializers.Serializer[Any]):
+    allowed = serializers.DictField(
+        child=serializers.BooleanField(), help_text=f"For each of {', '.join(CATEGORIES)}."
+    )
+    paused = serializers.BooleanField()
+    results = ConsentOut(many=True)
+    next = serializers.URLField(allow_null=True)
+
+
+class PausedOut(PersonIdOut):
+    paused = serializers.BooleanField()
+
+
+class StoreOut(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    status = serializers.ChoiceField(["destroyed", "cleared", "pending"])
+    at = serializers.DateTimeField(allow_null=True)
+
+
+class KeptOut(serializers.Serializer[Any]):
+    what = serializers.CharField()
+    why = serializers.CharField()
+    count = serializers.IntegerField()
+    until = serializers.DateTimeField(allow_null=True)
+
+
+class ReceiptOut(PersonIdOut):
+    format = serializers.CharField()
+    version = serializers.IntegerField()
+    id = serializers.UUIDField()
+    tenant_id = serializers.UUIDField()
+    members = serializers.ListField(child=serializers.UUIDField())
+    status = serializers.ChoiceField(["complete", "pending"])
+    erased_at = serializers.DateTimeField()
+    completed_at = serializers.DateTimeField(allow_null=True)
+    stores = StoreOut(many=True)
+    pending = serializers.ListField(child=serializers.CharField())
+    kept = KeptOut(many=True)
+    public_key = serializers.CharField()
+    signature = serializers.CharField()
+
+
+class ReceiptKeyOut(serializers.Serializer[Any]):
+    algorithm = serializers.CharField()
+    public_key = serializers.CharField()
 
 
 class Consents(ApiView):
     @extend_schema(request=ConsentIn, responses={201: ConsentOut})
     def post(self, request: Request) -> Response:
-        """Record that a person granted or withdrew consent."""
+        """Record that a person granted or withdrew consent. Withdrawing deletes that category."""
         body = self.body(ConsentIn)
         group = people.find_or_create(body.pop("person"))
-        record = decisions.decide(group, **body)
-        return Response({"id": record.id, "person_id": group.id}, 201)
+        return Response({"id": decisions.decide(group, **body).id, "person_id": group.id}, 201)
+
+    def present(self, outcome: Any) -> Any:
+        with self.enter():
+            record = ConsentRecord.objects.filter(id=outcome["id"]).first()
+        return (present(record) if record else {}) | outcome
+
+
+class PersonConsents(ApiView):
+    @extend_schema(parameters=[PageIn], responses=ConsentsOut)
+    def get(self, request: Request, person_id: UUID) -> Response:
+        """What a person allows now, and every decision behind it, newest first."""
+        group = people.get(person_id)
+        asserted = not group.tenant.policy.consent_required
+        allowed = {
+            category: record.granted if record else asserted
+            for category, record in standing.in_force(group).items()
+        }
+        records = page(request, ConsentRecord.objects.of(group), present, **self.query(PageIn))
+        return Response({"allowed": allowed, "paused": group.paused} | records)
+
+
+class Pause(ApiView):
+    paused = True
+
+    @extend_schema(request=None, responses=PausedOut)
+    def post(self, request: Request, person_id: UUID) -> Response:
+        """While a person is paused, what is saved is kept, but neither used nor added to."""
+        self.body(Input)
+        group = people.get(person_id, lock=True)
+        decisions.pause(group, self.paused)
+        return Response({"person_id": group.id, "paused": group.paused})
 
 
 class Export(ApiView):
@@ -43,7 +140,27 @@ class Export(ApiView):
 
 
 class Forget(ApiView):
-    @extend_schema(responses={200: dict})
+    @extend_schema(responses={200: ReceiptOut})
     def delete(self, request: Request, person_id: UUID) -> Response:
-        """Erase a person."""
-        return Response(erasure.forget(people.get(person_id, lock=True)))
+        """Erase a person. Asking again gives the same erasure's receipt."""
+        if group := people.find(person_id, lock=True):
+            return Response({"id": erasure.forget(group)["id"]})
+        return Response({"id": receipts.erasure_of(person_id).id})
+
+    def present(self, outcome: Any) -> Any:
+        with self.enter():
+            return receipts.get(outcome["id"])
+
+
+class Receipt(ApiView):
+    @extend_schema(responses=ReceiptOut)
+    def get(self, request: Request, erasure_id: UUID) -> Response:
+        """An erasure's receipt, as things stand now."""
+        return Response(receipts.get(erasure_id))
+
+
+class ReceiptKey(ApiView):
+    @extend_schema(responses=ReceiptKeyOut)
+    def get(self, request: Request) -> Response:
+        """The key that checks this tenant's receipts. It never changes."""
+        return Response({"algorithm": "Ed25519", "public_key": receipts.public_key()})

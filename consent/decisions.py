@@ -1,13 +1,18 @@
 """Granting, withdrawing and pausing. Each holds from the next request, in every process."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
-from consent.models import ALL, CATEGORIES, ConsentRecord
+from consent.models import ConsentRecord
+from consent.standing import PURGE
 from core import events, jobs, tenancy
 from core.hooks import Hook
 from core.models import Job
 from identity import people
 from identity.groups import Group, touch
+from identity.models import Person
 
 #: Delete what the locked group's members hold of these categories, in rows with ids before this.
 withdrawn: Hook[[Group, frozenset[str], UUID]] = Hook()
@@ -17,39 +22,50 @@ def decide(
     group: Group, category: str, granted: bool, *, method: str = "api", **notice: str
 ) -> ConsentRecord:
     """Record a decision for every member that the caller speaks for. The group must be locked."""
-    records = {}
-    for member in group.members:
-        records[member.id] = ConsentRecord.objects.create(
-            person=member,
-            category=category,
-            granted=granted,
-            method=method,
-            actor=tenancy.current().actor,
-            **notice,
-        )
-        if granted and member.not_before:
-            member.not_before = None
-            member.save(update_fields=["not_before"])
-        touch(member, rewrite=True)
-        action = "consent.granted" if granted else "consent.withdrawn"
-        events.record(action, member.id, [records[member.id].id], category=category)
-    record = records[group.own.id]
+    records = {
+        member: decide_for(member, category, granted, method=method, **notice)
+        for member in group.members
+    }
+    return records[group.own]
+
+
+def decide_for(member: Person, category: str, granted: bool, **fields: Any) -> ConsentRecord:
+    """One member's record. A restore gives the `id` and the `at` that it had."""
+    record = ConsentRecord.objects.create(
+        person=member, category=category, granted=granted, actor=tenancy.current().actor, **fields
+    )
+    if granted and member.not_before:
+        member.not_before = None
+        member.save(update_fields=["not_before"])
+    touch(member, rewrite=True)
+    action = "consent.granted" if granted else "consent.withdrawn"
+    events.record(action, member.id, [record.id], category=category)
     if not granted:
-        jobs.enqueue("consent.purge", group.own.id, start="here", record=str(record.id))
+        purge_soon(member, record.categories, before=record.id)
     return record
 
 
-@jobs.handles("consent.purge", attempts=None)
+def purge_soon(member: Person, categories: Iterable[str], before: UUID) -> None:
+    jobs.enqueue(PURGE, member.id, start="here", categories=sorted(categories), before=str(before))
+
+
+@jobs.handles(PURGE, attempts=None)
 def purge(job: Job) -> None:
     if job.person_id and (group := people.find(job.person_id, lock=True)):
-        record = ConsentRecord.objects.get(id=job.arguments["record"])
-        categories = CATEGORIES if record.category == ALL else [record.category]
-        withdrawn.fire(group, frozenset(categories), record.id)
+        # Only this member: the group may have changed since they decided.
+        alone = replace(group)
+        alone.members = [group.own]
+        withdrawn.fire(alone, frozenset(job.arguments["categories"]), UUID(job.arguments["before"]))
 
 
 def pause(group: Group, paused: bool) -> None:
     """While paused, what is saved is kept, but neither used nor added to."""
     for member in group.members:
+        pause_for(member, paused)
+
+
+def pause_for(member: Person, paused: bool) -> None:
+    if member.paused != paused:
         member.paused = paused
         member.save(update_fields=["paused"])
         touch(member, rewrite=True)

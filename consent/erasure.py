@@ -1,50 +1,100 @@
-"""Forgetting a person: the key goes first, then a job clears every store."""
+"""Forgetting a person: the key goes first, then a job for each store clears it."""
 
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+import orjson
 from django.utils import timezone
 
-from consent import registry
+from consent import receipts, registry
+from consent.models import Erasure
 from core import events, jobs
-from core.models import Job
+from core.api.wire import dumps
+from core.errors import Unavailable
+from core.models import Job, new_id
+from identity import linking
 from identity.groups import Group, touch
 from identity.models import ErasedIdentifier, Identifier, Person
 
+#: The stores in PostgreSQL come first, so that a slow one elsewhere holds up neither.
+FIRST = ("postgresql", "jobs")
+
 
 def forget(group: Group) -> dict[str, Any]:
-    """Make the locked group unreadable in this transaction, and promise the rest."""
-    now = timezone.now()
-    identifiers = Identifier.objects.of(group)
+    """Make the locked group unreadable in this transaction, and clear the stores on its commit.
+
+    The receipt has them all pending. After the commit, `receipts.get` has what came of it.
+    """
+    return receipts.signed(erase(group, group.members))
+
+
+def erase(
+    group: Group,
+    members: Sequence[Person],
+    *,
+    at: datetime | None = None,
+    erasure_id: UUID | None = None,
+) -> Erasure:
+    """Erase these members of a locked group. A restore gives the time and the id that it had."""
+    at = at or timezone.now()
+    ids = sorted((member.id for member in members), key=lambda each: each != group.id)
+    kept = [asdict(each) for keeper in registry.keepers for each in keeper(members) if each.count]
+    erasure = begin(ids, at, erasure_id or new_id(), orjson.loads(dumps(kept)))
+    for member in members:
+        touch(member, rewrite=True)
+        events.record("person.erased", member.id, [erasure.id])
+    _leave_hashes(ids, at)
+    Person.objects.filter(id__in=ids).update(
+        status=Person.Status.DELETED, key=None, wrapped_by=None, zone=None
+    )
+    linking.regroup(group.tenant, [each for each in group.everyone if each.id not in ids])
+    clear_soon(erasure)
+    return erasure
+
+
+def begin(
+    person_ids: Sequence[UUID], at: datetime, erasure_id: UUID, kept: Sequence[Any] = ()
+) -> Erasure:
+    """The erasure's record, with every store pending. It may have been begun before."""
+    erasure = Erasure.objects.select_for_update().filter(id=erasure_id).first()
+    erasure = erasure or Erasure(id=erasure_id, at=at)
+    erasure.people = list(dict.fromkeys([*erasure.people, *person_ids]))
+    erasure.cleared = dict.fromkeys(registry.stores)
+    erasure.kept += kept
+    erasure.save()
+    return erasure
+
+
+def clear_soon(erasure: Erasure) -> None:
+    for name in (*FIRST, *sorted(erasure.cleared.keys() - FIRST)):
+        jobs.enqueue("erasure.clear", start="here", erasure=str(erasure.id), store=name)
+
+
+def _leave_hashes(person_ids: Sequence[UUID], at: datetime) -> None:
+    identifiers = Identifier.objects.filter(person__in=person_ids)
     ErasedIdentifier.objects.bulk_create(
-        [ErasedIdentifier(lookup=each.lookup, erased_at=now) for each in identifiers],
+        [ErasedIdentifier(lookup=each.lookup, erased_at=at) for each in identifiers],
         update_conflicts=True,
         unique_fields=["tenant_id", "lookup"],
         update_fields=["erased_at"],
     )
     identifiers.delete()
-    for member in group.members:
-        touch(member, rewrite=True)
-        events.record("person.erased", member.id)
-    ids = [member.id for member in group.members]
-    Person.objects.filter(id__in=ids).update(
-        status=Person.Status.DELETED, key=None, wrapped_by=None, zone=None
-    )
-    job = jobs.enqueue("erasure.clear", start="here", people=[str(each) for each in ids])
-    return {"id": job.id, "erased_at": now}
 
 
 @jobs.handles("erasure.clear", attempts=None)
 def clear(job: Job) -> None:
-    ids = [UUID(each) for each in job.arguments["people"]]
-    for table in registry.tables.values():
-        rows = table.rows(ids)
-        if table.scrub:
-            table.scrub(rows)
-        else:
-            # One statement a table: foreign keys are checked at commit, when all are gone.
-            rows._raw_delete(rows.db)
-    Person.objects.filter(id__in=ids).delete()
-    for store in registry.stores.values():
-        store.erase(job.tenant_id, ids)
-    Job.objects.filter(id=job.id).update(arguments={})
+    this, name = Erasure.objects.filter(id=job.arguments["erasure"]), job.arguments["store"]
+    ids = this.get().people
+    # A job in flight finds nobody to write rows for, but it may yet write to another store.
+    busy = name not in FIRST and registry.stores["jobs"].holds(job.tenant_id, ids)
+    registry.stores[name].erase(job.tenant_id, ids)
+    if busy:
+        raise Unavailable("One of this person's jobs is still running.")
+    erasure = this.select_for_update().get()
+    erasure.cleared[name] = timezone.now().isoformat()
+    erasure.save(update_fields=["cleared"])
+    if not erasure.pending:
+        events.record("erasure.completed", ids=[erasure.id])

@@ -6,11 +6,18 @@ from django.utils import timezone
 
 from consent import registry
 from core import events
+from identity import people
 from identity.groups import Group
+
+FORMAT = "keepwell"
+VERSION = 1
 
 
 def export(group: Group) -> dict[str, Any]:
+    # Locked, so that no write falls between two sections.
+    group = people.get(group.own.id, lock=True)
     events.record("person.exported", group.own.id)
-    head = {"format": "keepwell", "version": 1, "exported_at": timezone.now()}
-    parts = {name: list(rows(group)) for name, rows in registry.sections.items()}
+    head = {"format": FORMAT, "version": VERSION, "exported_at": timezone.now()}
+    names = sorted(registry.sections, key=lambda name: (name != "identifiers", name))
+    parts = {name: list(registry.sections[name](group)) for name in names}
     return head | {"person_id": group.id} | parts

@@ -2,47 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from typing import Any
-from uuid import UUID
 
-from consent import registry
+from consent import records, registry, rejoining, stores
 from consent.models import ConsentRecord
-from core import valkey
 from core.errors import Gone
 from core.models import Job, Replay
+from identity import people
 from identity.audit import trail
-from identity.audit.models import Reason
+from identity.audit.models import AuditEntry, Reason, Sighting
 from identity.groups import Group
-from identity.models import Identifier
+from identity.models import Identifier, LinkCase, Person
+
+AUDIT = "The record of who did what. It has ids, which now lead nowhere, and no content."
 
 
 def identifiers(group: Group) -> Iterator[dict[str, Any]]:
-    for each in Identifier.objects.of(group):
-        yield {"person_id": each.person_id, "identifier": each.text, "verified": each.verified}
+    for member, row in zip(group.members, people.identifiers(group), strict=True):
+        yield row | {"paused": member.paused, "timezone": member.zone_name or None}
 
 
 def consents(group: Group) -> Iterator[dict[str, Any]]:
-    shown = ("category", "granted", "purpose", "notice_version", "notice_hash", "method", "at")
-    return ConsentRecord.objects.of(group).order_by("id").values("id", "person_id", *shown)
-
-
-def valkey_keys(tenant_id: UUID, person_ids: Sequence[UUID]) -> list[bytes]:
-    patterns = (valkey.key(tenant_id, person_id, "*") for person_id in person_ids)
-    return [key for each in patterns for key in valkey.client().scan_iter(each, count=10_000)]
-
-
-def erase_from_valkey(tenant_id: UUID, person_ids: Sequence[UUID]) -> None:
-    if keys := valkey_keys(tenant_id, person_ids):
-        valkey.client().unlink(*keys)
-
-
-registry.erase_rows(Identifier, ConsentRecord, Job)
-# The key stays, so that a retry of the write is refused instead of making the person again.
-registry.erase_rows(
-    Replay,
-    scrub=lambda rows: rows.update(person_id=None, request=b"", outcome=None, status=Gone.status),
-)
-registry.stores["valkey"] = registry.Store(erase_from_valkey, lambda *ids: bool(valkey_keys(*ids)))
-registry.sections |= {"identifiers": identifiers, "consents": consents}
+    return map(records.present, ConsentRecord.objects.of(group).order_by("id"))
 
 
 def staff_visits(group: Group) -> Iterator[dict[str, Any]]:
@@ -50,5 +30,32 @@ def staff_visits(group: Group) -> Iterator[dict[str, Any]]:
         yield {"at": visit.entry.at, "ids": visit.entry.ids, "reason": visit.reason}
 
 
-registry.erase_rows(Reason)
-registry.sections["staff_visits"] = staff_visits
+def kept(members: Sequence[Person]) -> Iterator[registry.Kept]:
+    yield registry.Kept(
+        "identifier_hashes",
+        "A keyed hash and a date for each, so that a late retry cannot undo this erasure.",
+        Identifier.objects.filter(person__in=members).count(),
+    )
+    entries = AuditEntry.objects.filter(person_id__in=[member.id for member in members])
+    yield registry.Kept("audit_entries", AUDIT, entries.count())
+
+
+registry.erase_rows(Identifier, LinkCase, ConsentRecord, Job, Reason)
+# The key stays, so that a retry of the write is refused instead of making the person again.
+registry.erase_rows(
+    Replay,
+    scrub=lambda rows: rows.update(person_id=None, request=b"", outcome=None, status=Gone.status),
+)
+registry.keep_rows(AuditEntry, Sighting, why=AUDIT)
+registry.keepers.append(kept)
+registry.stores |= {
+    "postgresql": registry.Store(stores.erase_rows, stores.holds_rows),
+    "jobs": registry.Store(stores.erase_jobs, stores.holds_jobs),
+    "valkey": registry.Store(stores.erase_keys, stores.holds_keys),
+}
+registry.sections |= {
+    "identifiers": identifiers,
+    "consents": consents,
+    "staff_visits": staff_visits,
+}
+registry.loaders["consents"] = registry.Loader(rejoining.RecordIn, rejoining.load_consents)

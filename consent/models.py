@@ -1,7 +1,11 @@
+from uuid import UUID
+
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
-from identity.models import PersonalRow
+from core.models import SealedField, TenantRow
+from identity.models import PersonalRow, Tenant
 
 CATEGORIES = ("general", "contact", "health", "finance")
 SENSITIVE = frozenset({"health", "finance"})
@@ -24,3 +28,42 @@ class ConsentRecord(PersonalRow):
     method = models.CharField(max_length=32)
     actor = models.CharField(max_length=64)
     at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def categories(self) -> tuple[str, ...]:
+        return CATEGORIES if self.category == ALL else (self.category,)
+
+
+class Erasure(TenantRow):
+    """How far an erasure has got. Even the people's ids are sealed, under the tenant's key."""
+
+    at = models.DateTimeField()
+    sealed_people = SealedField()
+    lookups = ArrayField(models.UUIDField(), default=list)
+    #: When each store was cleared, or None while it is pending.
+    cleared = models.JSONField(default=dict)
+    #: What outlives it, as `consent.registry.Kept` has it.
+    kept = models.JSONField(default=list)
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant_id", "id"])]
+
+    @staticmethod
+    def lookup(person_id: UUID) -> UUID:
+        return UUID(bytes=Tenant.current().lookups.lookup("erased", person_id))
+
+    @property
+    def people(self) -> list[UUID]:
+        if not self.sealed_people:
+            return []
+        ids = Tenant.current().lookups.unseal_json(self.sealed_people, self.id.bytes, b"people")
+        return [UUID(each) for each in ids]
+
+    @people.setter
+    def people(self, ids: list[UUID]) -> None:
+        self.sealed_people = Tenant.current().lookups.seal_json(ids, self.id.bytes, b"people")
+        self.lookups = [self.lookup(each) for each in ids]
+
+    @property
+    def pending(self) -> list[str]:
+        return sorted(name for name, at in self.cleared.items() if not at)

@@ -6,63 +6,96 @@ from uuid import UUID
 from consent.models import ALL, CATEGORIES, ConsentRecord
 from core import tenancy
 from core.errors import Forbidden
+from core.models import Job
 from identity.groups import Group, touch
+from identity.models import Person
+
+PURGE = "consent.purge"
 
 #: The categories that are allowed, each with the id of the record that allows it.
 Grants = dict[str, UUID]
 
 
 def grants(group: Group) -> dict[UUID, Grants]:
-    """Each member's grants. A link never widens them: one member's withdrawal binds the rest.
-
-    A cookie's binds only itself, since a stranger at the same laptop may have made it.
-    """
-    records = list(ConsentRecord.objects.filter(person__in=group.everyone).order_by("at", "id"))
-    latest = {
-        member.id: _latest(each for each in records if each.person_id == member.id)
-        for member in group.everyone
+    """Each member's grants."""
+    return {
+        person_id: {category: record.id for category, record in own.items() if record.granted}
+        for person_id, own in _in_force(group).items()
     }
-    withdrawn = {
-        category
+
+
+def in_force(group: Group) -> dict[str, ConsentRecord | None]:
+    """The record that decides each category for the caller's identifier, if there is one."""
+    own = _in_force(group)[group.own.id]
+    return {category: own.get(category) for category in CATEGORIES}
+
+
+def _in_force(group: Group) -> dict[UUID, dict[str, ConsentRecord]]:
+    """A link never widens consent: one member's withdrawal binds the rest, and a grant does not.
+
+    A cookie's withdrawal binds only itself, since a stranger at the same laptop may have made it.
+    """
+    latest = decisions(group)
+    binding = {
+        category: record
         for member in group.everyone
         for category, record in latest[member.id].items()
         if not (record.granted or member.weak)
     }
-    return {
-        person_id: {
-            category: record.id
-            for category, record in own.items()
-            if record.granted and category not in withdrawn
-        }
-        for person_id, own in latest.items()
-    }
+    return {person_id: own | binding for person_id, own in latest.items()}
 
 
-def _latest(records: Iterable[ConsentRecord]) -> dict[str, ConsentRecord]:
-    latest = {}
+def decisions(group: Group) -> dict[UUID, dict[str, ConsentRecord]]:
+    """Each member's own last word on each category."""
+    latest: dict[UUID, dict[str, ConsentRecord]] = {member.id: {} for member in group.everyone}
+    records = ConsentRecord.objects.filter(person__in=group.everyone).order_by("at", "id")
     for record in sorted(records, key=lambda record: record.method != ConsentRecord.ASSERTED):
-        for category in CATEGORIES if record.category == ALL else [record.category]:
-            latest[category] = record
+        latest[record.person_id] |= dict.fromkeys(record.categories, record)
     return latest
+
+
+def unpurged(group: Group, allowed: dict[UUID, Grants]) -> set[UUID]:
+    """The members whose messages may still say what `allowed` bars.
+
+    Either the deletion is under way, or the withdrawal is a linked member's. That deletes nothing
+    of theirs, so that a mistaken link can be undone.
+    """
+    if all(len(allowed[member.id]) == len(CATEGORIES) for member in group.members):
+        return set()
+    purging = Job.objects.filter(kind=PURGE, person_id__in=allowed).exclude(status=Job.Status.DONE)
+    return {job.person_id for job in purging if job.person_id} | {
+        person_id
+        for person_id, own in decisions(group).items()
+        if any(own[category].granted for category in own.keys() - allowed[person_id].keys())
+    }
 
 
 def to_write(group: Group) -> Grants:
     """What may be stored under the caller's identifier. Refuses if nothing may."""
     if group.paused:
         raise Forbidden("This person has paused saving.", code="paused")
-    own = ConsentRecord.objects.filter(person=group.own)
-    if not (group.tenant.policy.consent_required or own.filter(category=ALL).exists()):
-        own.create(
-            person=group.own,
-            category=ALL,
-            granted=True,
-            method=ConsentRecord.ASSERTED,
-            actor=tenancy.current().actor,
-        )
-        touch(group.own, rewrite=True)
+    assert_for(group, [group.own])
     if allowed := grants(group)[group.own.id]:
         return allowed
     raise Forbidden("This person has not consented. POST /api/v1/consents.", code="no_consent")
+
+
+def assert_for(group: Group, members: Iterable[Person]) -> None:
+    """Unless the tenant requires consent, a first write records that the operator asserts it."""
+    if group.tenant.policy.consent_required:
+        return
+    records = ConsentRecord.objects.filter(person__in=group.everyone, category=ALL)
+    covered = set(records.values_list("person_id", flat=True))
+    for member in members:
+        if member.id not in covered:
+            records.create(
+                person=member,
+                category=ALL,
+                granted=True,
+                method=ConsentRecord.ASSERTED,
+                actor=tenancy.current().actor,
+            )
+            touch(member, rewrite=True)
 
 
 def require(allowed: Grants, category: str) -> UUID:

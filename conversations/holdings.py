@@ -1,20 +1,21 @@
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from consent import registry
-from conversations import reading, sessions
+from conversations import arriving, reading, sessions
 from conversations.models import Conversation, DeletedMessage, Message
 from identity.groups import Group
 
 
-def conversations(group: Group) -> Iterator[dict[str, Any]]:
-    messages = defaultdict(list)
+def messages(group: Group) -> Iterator[dict[str, Any]]:
+    names = {each.id: each.name for each in Conversation.objects.of(group)}
     for message in Message.objects.of(group).defer("vectors", "digest").order_by("id").iterator():
-        messages[message.conversation_id].append(reading.present_message(message))
-    for each in Conversation.objects.of(group).order_by("id"):
-        held = {"person_id": each.person_id, "messages": messages[each.id]}
-        yield reading.present_conversation(each) | held
+        yield reading.present_message(message) | {
+            "person_id": message.person_id,
+            "session": names[message.conversation_id],
+            "stored_at": message.stored_at,
+            "extracted": message.extracted,
+        }
 
 
 def session_states(group: Group) -> Iterator[dict[str, Any]]:
@@ -23,4 +24,5 @@ def session_states(group: Group) -> Iterator[dict[str, Any]]:
 
 
 registry.erase_rows(Conversation, Message, DeletedMessage)
-registry.sections |= {"conversations": conversations, "sessions": session_states}
+registry.sections |= {"messages": messages, "sessions": session_states}
+registry.loaders["messages"] = registry.Loader(arriving.MessageIn, arriving.load_messages)

@@ -64,16 +64,16 @@ def store(
         each for each in _since_erasure(group, incoming) if each.role in Message.Role.values
     ]
     names = [session if each.session is None else each.session for each in incoming]
-    lookups = [_lookup(group, *pair) for pair in zip(incoming, names, strict=True)]
-    known = _known(group, [lookup for lookup in lookups if lookup])
+    lookups = [lookup_of(group, *pair) for pair in zip(incoming, names, strict=True)]
+    known = already_here(group, [lookup for lookup in lookups if lookup])
 
     fresh: dict[str, list[Message]] = {}
     for each, name, lookup in zip(incoming, names, lookups, strict=True):
-        if lookup not in known and (message := _message(group, each, guard)):
+        if lookup not in known and (message := new_message(group, each, guard)):
             message.lookup = lookup
             fresh.setdefault(name, []).append(message)
             known[lookup or message.id] = message.id
-    count = _save(group, fresh)
+    count = save(group, fresh)
     for name, batch in fresh.items() if start != "bulk" else ():
         if live := [each for each in batch if name and timezone.now() - each.at < LIVE]:
             sessions.note(group, name, (each.content.text for each in live if each.role == "user"))
@@ -98,7 +98,7 @@ def _since_erasure(group: Group, incoming: Sequence[Incoming]) -> Sequence[Incom
     raise Gone("These messages are from before the person was erased.")
 
 
-def _lookup(group: Group, each: Incoming, session: str) -> bytes | None:
+def lookup_of(group: Group, each: Incoming, session: str) -> bytes | None:
     if each.identity:
         return group.own.sealer.lookup("imported", session, each.identity)
     if each.id:
@@ -108,19 +108,22 @@ def _lookup(group: Group, each: Incoming, session: str) -> bytes | None:
     return None  # "yes" can be said twice.
 
 
-def _known(group: Group, lookups: list[bytes]) -> dict[object, UUID | None]:
+def already_here(group: Group, lookups: list[bytes]) -> dict[object, UUID | None]:
     """The id of each message that is here already, or None if it was deleted."""
     same = {"person": group.own, "lookup__in": lookups}
     deleted = DeletedMessage.objects.filter(**same).values_list("lookup", flat=True)
     return dict.fromkeys(deleted) | dict(Message.objects.filter(**same).values_list("lookup", "id"))
 
 
-def _message(group: Group, each: Incoming, guard: Guard) -> Message | None:
+def new_message(
+    group: Group, each: Incoming, guard: Guard, message_id: UUID | None = None
+) -> Message | None:
     if not (text := guard.text(each.content)).strip():
         return None
     now = timezone.now()
     # A clock that runs fast would otherwise hide a new allergy until its time came.
     message = Message(person=group.own, role=each.role, at=min(each.at or now, now))
+    message.id = message_id or message.id
     message.actor = tenancy.current().actor
     message.content = Content(text, each.id or str(message.id), guard.data(each.metadata))
     write_text(message, text, group)
@@ -131,7 +134,7 @@ def _message(group: Group, each: Incoming, guard: Guard) -> Message | None:
     return message
 
 
-def _save(group: Group, by_session: dict[str, list[Message]]) -> int:
+def save(group: Group, by_session: dict[str, list[Message]]) -> int:
     if not (messages := [message for batch in by_session.values() for message in batch]):
         return 0
     group.make_room(len(messages))

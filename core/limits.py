@@ -13,3 +13,4 @@ ITEMS_PER_PERSON = 200_000
 IMPORT_BYTES = 2 * 1024**3
 #: One line of an imported file, or one conversation in it.
 IMPORT_ROW_BYTES = 64 * 1024 * 1024
+IDENTIFIERS_PER_PERSON = 100

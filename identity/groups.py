@@ -42,8 +42,7 @@ class Group:
         known = [member for member in self.members if member.zone]
         if not known:
             return ZoneInfo(self.tenant.policy.timezone)
-        member = max(known, key=lambda member: member.last_used)
-        return ZoneInfo(member.sealer.unseal_json(member.zone, member.id.bytes, b"zone"))
+        return ZoneInfo(max(known, key=lambda member: member.last_used).zone_name)
 
     def member(self, person_id: UUID) -> Person:
         return next(member for member in self.everyone if member.id == person_id)

@@ -164,6 +164,10 @@ class Person(TenantRow):
         key = wrapper(self.wrapped_by_id).unseal(self.key, self.id.bytes, b"key")
         return Sealer(key, self.tenant_id, self.id)
 
+    @property
+    def zone_name(self) -> str:
+        return self.sealer.unseal_json(self.zone, self.id.bytes, b"zone") if self.zone else ""
+
 
 class PersonalRows(models.QuerySet[Row]):
     def of(self, group: "Group", *, everyone: bool = False) -> Self:
@@ -213,6 +217,32 @@ class Identifier(PersonalRow):
     @property
     def text(self) -> str:
         return f"{self.kind}:{self.unseal_json('value')}"
+
+
+class LinkCase(PersonalRow):
+    """A link of `person` and `other` that was refused, for staff to decide."""
+
+    class Reason(models.TextChoices):
+        DIFFERENT = "different_people", "Two identifiers of one kind"
+        SHARED = "shared_identifier", "A shared cookie or device"
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        MERGED = "merged"
+        SEPARATE = "separate"
+
+    other = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    reason = models.CharField(max_length=20, choices=Reason)
+    #: The kind that each has one of, or the kind of `person`'s shared identifier.
+    kind = models.CharField(max_length=32)
+    status = models.CharField(max_length=8, choices=Status, default=Status.OPEN)
+    actor = models.CharField(max_length=64)
+    opened_at = models.DateTimeField(default=timezone.now)
+    resolved_by = models.CharField(max_length=64, blank=True)
+    resolved_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant_id", "status", "id"])]
 
 
 class ErasedIdentifier(TenantRow):

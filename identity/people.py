@@ -70,20 +70,54 @@ def find_or_create(reference: Reference) -> Group:
     return find(reference, lock=True) or _create(reference)
 
 
-def _create(name: Name) -> Group:
+def both(first: Reference, second: Reference) -> tuple[Group, Group]:
+    """Two locked groups, made if need be. Locks go in one order, so two callers cannot deadlock."""
+
+    def lock_name(reference: Reference) -> bytes:
+        if isinstance(reference, UUID):
+            return get(reference).own.main_id.bytes
+        group = find(reference)
+        return group.own.main_id.bytes if group else lookup(Tenant.current(), reference)
+
+    for name in sorted(map(lock_name, (first, second))):
+        database.lock(name)
+    return find_or_create(first), find_or_create(second)
+
+
+def identifiers(group: Group) -> list[dict[str, Any]]:
+    """The members that the caller may read, oldest first, each with its identifier."""
+    held = {each.person_id: each for each in Identifier.objects.of(group)}
+    shown = ("status", "weak", "created_at", "last_used")
+    return [
+        {
+            "identifier": held[member.id].text if member.id in held else None,
+            "person_id": member.id,
+            "verified": member.id in held and held[member.id].verified,
+        }
+        | {name: getattr(member, name) for name in shown}
+        for member in group.members
+    ]
+
+
+def create(person: Person) -> Group:
+    """Save a new member, alone in its group, with a key of its own."""
     tenant = Tenant.current()
-    hashed = lookup(tenant, name)
-    erased = ErasedIdentifier.objects.filter(lookup=hashed).first()
-    person = Person(weak=name.weak, not_before=erased.erased_at if erased else None)
     person.main_id = person.id
     person.wrapped_by = TenantKey.objects.filter(tenant=tenant).latest("id")
     person.key = wrapper(person.wrapped_by.id).seal(new_key(), person.id.bytes, b"key")
     person.save(force_insert=True)
-    identifier = Identifier(person=person, kind=name.kind, lookup=hashed)
-    identifier.seal("value", name.value)
-    identifier.save(force_insert=True)
     events.record("person.created", person.id)
     return Group(tenant, person, [person])
+
+
+def _create(name: Name) -> Group:
+    hashed = lookup(Tenant.current(), name)
+    erased = ErasedIdentifier.objects.filter(lookup=hashed).first()
+    group = create(Person(weak=name.weak, not_before=erased.erased_at if erased else None))
+    identifier = Identifier(person=group.own, kind=name.kind, lookup=hashed)
+    identifier.seal("value", name.value)
+    identifier.save(force_insert=True)
+    return group
 
 
 def _query(tenant: Tenant, reference: Reference) -> database.Statement:

@@ -13,6 +13,8 @@ from core.errors import Invalid
 KIND = re.compile(r"[a-z][a-z0-9_]{0,31}")
 EMAIL = re.compile(r"[^@\s]+@[^@\s.]+(\.[^@\s.]+)+")
 WEAK_KINDS = frozenset({"cookie", "device"})
+#: Anyone can type one of these, so it links only once the caller has verified it.
+TYPED_KINDS = frozenset({"phone", "email"})
 # What a caller's bug sends for everyone, and what phones send when tracking is off.
 JUNK = frozenset(
     {"", "0", "-1", "null", "(null)", "nil", "none", "nan", "undefined", "unknown", "anonymous"}

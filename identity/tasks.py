@@ -1,8 +1,13 @@
 from datetime import timedelta
 
 from core.schedule import every
-from identity import replays, tenants
+from identity import linking, replays, tenants
 from identity.audit import chain
+
+
+@every(timedelta(hours=1))
+def detach_idle_identifiers() -> None:
+    tenants.for_each(linking.detach_idle)
 
 
 @every(timedelta(hours=1))

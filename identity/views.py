@@ -27,7 +27,8 @@ class PersonField(Text):
         super().__init__(**{"help_text": hint} | kwargs)
 
     def to_internal_value(self, data: Any) -> Any:
-        return references.parse(super().to_internal_value(data), self.field_name or "person")
+        name = self.field_name or self.parent.field_name or "person"
+        return references.parse(super().to_internal_value(data), name)
 
 
 class ApiView(APIView):

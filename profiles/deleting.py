@@ -13,7 +13,7 @@ from core.hooks import Hook
 from identity.groups import Group, touch
 from language.tokens import tokens
 from profiles import glossary, reading, remembering, settling, values
-from profiles.models import Deletion, Memory, Statement
+from profiles.models import Content, Deletion, Memory, Statement
 
 
 @dataclass(frozen=True)
@@ -121,15 +121,19 @@ def _marker(memory: Memory, statements: list[Statement]) -> Deletion:
 
 
 def _trace(group: Group, memory: Memory, statements: list[Statement]) -> Trace:
-    content, evidence = memory.content, defaultdict(list)
-    for statement in statements:
-        if statement.message_id:
-            evidence[statement.message_id].append(statement.content["evidence"])
+    said = [(each.message_id, each.content["evidence"]) for each in statements if each.message_id]
+    return trace(group, memory.content, said, min(each.said_at for each in statements))
+
+
+def trace(group: Group, content: Content, said: list[tuple[UUID, str]], since: datetime) -> Trace:
+    evidence = defaultdict(list)
+    for message_id, phrase in said:
+        evidence[message_id].append(phrase)
     name = content.entity or content.text if content.value is None else values.show(content.value)
     whole = name != content.text
     names = [name, *(glossary.of(group.tenant).aliases_in(name) if whole else ())]
     return Trace(
         dict(evidence),
         [words for each in names if (words := frozenset(tokens(each)))],
-        min(statement.said_at for statement in statements),
+        since,
     )

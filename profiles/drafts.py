@@ -62,7 +62,7 @@ def from_claim(claim: Claim, guard: Guard) -> Draft:
     if not (field := fields.registry().get(claim.field)):
         return draft
     try:
-        return _with_value(draft, field, guard.secrets(claim.value))
+        return with_value(draft, field, guard.secrets(claim.value))
     except Invalid:
         return draft  # The words are still worth keeping, outside the profile.
 
@@ -76,7 +76,7 @@ def from_text(text: str, at: datetime, guard: Guard) -> Draft:
 
 def from_value(name: str, value: Any, guard: Guard) -> Draft:
     field = fields.get(name)
-    draft = _with_value(Draft(Content("", ""), "fact", ""), field, guard.data(value, name))
+    draft = with_value(Draft(Content("", ""), "fact", ""), field, guard.data(value, name))
     draft.content.text = f"{name.replace('_', ' ')}: {values.show(draft.content.value)}"
     return draft
 
@@ -85,7 +85,7 @@ def search_hash(field: Field, value: Any) -> bytes:
     return Tenant.current().lookups.lookup("value", field.name, _answer(field, value))
 
 
-def _with_value(draft: Draft, field: Field, value: Any) -> Draft:
+def with_value(draft: Draft, field: Field, value: Any) -> Draft:
     value = values.read(field, value)
     content = replace(
         draft.content, slot=f"field:{field.name}", answer=_answer(field, value), value=value

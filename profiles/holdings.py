@@ -4,26 +4,49 @@ from typing import Any
 
 from consent import registry
 from identity.groups import Group
-from profiles import reading
+from profiles import arriving, reading
 from profiles.models import Deletion, Memory, Revision, Statement
+
+OF_MEMORY = ("person_id", "consent_id", "confidence", "firm", "disputed", "held", "alone")
+OF_CONTENT = ("slot", "answer", "relation")
+OF_STATEMENT = ("id", "message_id", "source", "said_at", "since", "until", "corrected")
+OF_REVISION = ("id", "action", "at")
+OF_DELETION = ("id", "person_id", "statement_id", "said_at", "since", "deleted_at")
 
 
 def memories(group: Group) -> Iterator[dict[str, Any]]:
     statements, revisions = defaultdict(list), defaultdict(list)
     for each in Statement.objects.of(group).order_by("id"):
-        shown = ("message_id", "source", "said_at", "since", "until", "corrected")
-        statements[each.memory_id].append(each.content | {n: getattr(each, n) for n in shown})
-    for revision in Revision.objects.of(group).order_by("id"):
-        change = {"action": revision.action, "at": revision.at}
-        revisions[revision.memory_id].append(revision.unseal_json("sealed") | change)
-    for memory in Memory.objects.of(group).order_by("id"):
-        yield reading.present(memory, group.tenant.policy) | {
-            "person_id": memory.person_id,
-            "consent_id": memory.consent_id,
-            "statements": statements[memory.id],
-            "revisions": revisions[memory.id],
-        }
+        statements[each.memory_id].append(_pick(each, *OF_STATEMENT, "recorded_at") | each.content)
+    for edit in Revision.objects.of(group).order_by("id"):
+        revisions[edit.memory_id].append(_pick(edit, *OF_REVISION) | edit.unseal_json("sealed"))
+    for memory in Memory.objects.of(group).defer("vectors", "digest").order_by("id"):
+        yield (
+            reading.present(memory, group.tenant.policy)
+            | _pick(memory, *OF_MEMORY)
+            | _pick(memory.content, *OF_CONTENT)
+            | {"statements": statements[memory.id], "revisions": revisions[memory.id]}
+        )
+
+
+def deletions(group: Group) -> Iterator[dict[str, Any]]:
+    """The markers that keep an older memory from reviving. The rest mean nothing elsewhere."""
+    if not (markers := Deletion.objects.of(group).filter(supersedes=True).order_by("id")):
+        return
+    slots = {memory.content.slot for memory in Memory.objects.of(group).only("person", "sealed")}
+    names = {each.sealer.lookup("slot", slot): slot for slot in slots for each in group.members}
+    for marker in markers:
+        if marker.slot in names:
+            yield _pick(marker, *OF_DELETION) | {"slot": names[marker.slot]}
+
+
+def _pick(row: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(row, name) for name in names}
 
 
 registry.erase_rows(Memory, Statement, Revision, Deletion)
-registry.sections["memories"] = memories
+registry.sections |= {"memories": memories, "deletions": deletions}
+registry.loaders |= {
+    "memories": registry.Loader(arriving.MemoryIn, arriving.load_memories, after=("messages",)),
+    "deletions": registry.Loader(arriving.DeletionIn, arriving.load_deletions, after=("memories",)),
+}

@@ -1,11 +1,12 @@
 """Turning drafts into memories: every write path ends here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.db.models import Q
 from django.utils import timezone
 
 from consent import standing
@@ -111,8 +112,7 @@ def remember(group: Group, heard: Sequence[Heard], allowed: standing.Grants) -> 
     known: dict[object, list[Memory]] = {}
     for memory in Memory.objects.of(group).filter(within, person=group.own).order_by("id"):
         known.setdefault(memory.content.claim, []).append(memory)
-    deletions = Deletion.objects.of(group, everyone=True).filter(within).order_by("deleted_at")
-    deleted = dict(deletions.values_list("claim", "deleted_at"))
+    deleted_at = deletion_dates(group, within)
 
     results: list[Saved | None] = []
     statements = []
@@ -121,8 +121,7 @@ def remember(group: Group, heard: Sequence[Heard], allowed: standing.Grants) -> 
     cited = set(messages.values_list("memory_id", "message_id"))
     for each in heard:
         claim = each.draft.content.claim
-        marks = (deleted.get(member.sealer.lookup("claim", *claim)) for member in group.everyone)
-        if each.draft.category not in allowed or any(at and each.at <= at for at in marks):
+        if each.draft.category not in allowed or ((at := deleted_at(claim)) and each.at <= at):
             results.append(None)
             continue
         saved = _merge(group, each, known.setdefault(claim, []), allowed)
@@ -133,6 +132,18 @@ def remember(group: Group, heard: Sequence[Heard], allowed: standing.Grants) -> 
     _store(group, [saved for saved in results if saved], statements)
     settling.settle(group, slots)
     return results
+
+
+def deletion_dates(group: Group, within: Q) -> Callable[[tuple[Any, ...]], datetime | None]:
+    """When each claim of these slots was last deleted, by any member."""
+    deletions = Deletion.objects.of(group, everyone=True).filter(within).order_by("deleted_at")
+    deleted = dict(deletions.values_list("claim", "deleted_at"))
+
+    def deleted_at(claim: tuple[Any, ...]) -> datetime | None:
+        marks = (deleted.get(member.sealer.lookup("claim", *claim)) for member in group.everyone)
+        return max(filter(None, marks), default=None)
+
+    return deleted_at
 
 
 def _merge(group: Group, heard: Heard, twins: list[Memory], allowed: standing.Grants) -> Saved:

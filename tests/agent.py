@@ -76,6 +76,19 @@ class Agent:
         assert response.status_code == 200, response.text
         return response.text
 
+    def link(self, first, second, status=None, **options):
+        return self.post("identifiers/link", status, identifiers=[first, second], **options)
+
+    def unlink(self, identifier, status=None):
+        return self.post("identifiers/unlink", status, identifier=identifier)
+
+    def consent(self, category, granted, **body):
+        decision = {"person": self.person, "category": category, "granted": granted}
+        return self.post("consents", **decision | body)
+
+    def forget(self, person=None):
+        return self.call("DELETE", f"people/{self.person_id(person)}/forget")
+
     def run_jobs(self):
         """Do what a worker would, once for each job."""
         tried = set()

@@ -1,0 +1,137 @@
+"""The first steps of an import: finding or making the person, and taking in their consent."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from rest_framework import serializers
+
+from consent import decisions, standing
+from consent.arrival import Arrival, Past, RowIn
+from consent.models import ConsentRecord
+from consent.records import Decision
+from core import events
+from core.api.inputs import Text, Zone
+from core.errors import Conflict, Invalid
+from core.models import new_id
+from identity import linking, people, references
+from identity.groups import Group, touch
+from identity.models import Identifier, LinkCase, Person
+from identity.references import Name, Reference
+
+Row = dict[str, Any]
+
+
+class IdentifierIn(serializers.Serializer[Any]):
+    person_id = serializers.UUIDField()
+    identifier = Text(default=None)
+    verified = serializers.BooleanField(default=False)
+    paused = serializers.BooleanField(default=False)
+    timezone = Zone(default="")
+
+    def validate_identifier(self, text: str | None) -> Name | None:
+        return references.parse_identifier(text) if text else None
+
+
+class RecordIn(RowIn, Decision):
+    actor = Text(max_length=64)
+    at = Past()
+
+
+def arrive(rows: Sequence[Row], into: Reference | None) -> Arrival:
+    """Lock the person whom these identifiers name here, making and linking what is missing."""
+    named = [row for row in rows if row["identifier"]]
+    if not (rows if into else named):
+        raise Invalid("identifiers: the file names nobody.", field="identifiers")
+    if into and not _is_among(into, [row["identifier"] for row in named]):
+        main_id = people.find_or_create(into).own.id
+        ids = {row["person_id"]: main_id for row in rows}
+        fresh = set()
+    else:
+        fresh = {row["person_id"] for row in named if not people.find(row["identifier"])}
+        main_id, ids = _link(sorted(named, key=lambda row: row["identifier"].weak), fresh)
+        ids |= {
+            row["person_id"]: _detached(main_id, row["person_id"])
+            for row in rows
+            if not row["identifier"]
+        }
+    group = people.get(main_id, lock=True)
+    arrival = Arrival(group, {theirs: group.member(ours) for theirs, ours in ids.items()})
+    for row in rows:
+        member = arrival.member(row)
+        if row["timezone"] and not member.zone:
+            arrival.writing_as(member).set_zone(row["timezone"])
+        # Someone who was here already may have resumed since the export.
+        if row["paused"] and (row["person_id"] in fresh or not member.items):
+            arrival.afterwards[f"pause {member.id}"] = partial(decisions.pause_for, member, True)
+    return arrival
+
+
+def _is_among(reference: Reference, names: Sequence[Name]) -> bool:
+    if not (group := people.find(reference)):
+        return reference in names
+    lookups = [people.lookup(group.tenant, name) for name in names]
+    return Identifier.objects.of(group).filter(lookup__in=lookups).exists()
+
+
+def _link(named: Sequence[Row], fresh: set[UUID]) -> tuple[UUID, dict[UUID, UUID]]:
+    first, *rest = named
+    main_id = people.find_or_create(first["identifier"]).own.id
+    ids = {first["person_id"]: main_id}
+    all_fresh = len(fresh) == len(named)
+    for row in rest:
+        if all_fresh and not first["identifier"].weak:
+            # Nobody here is touched, so what staff merged by hand may stay merged.
+            linking.join(*people.both(main_id, row["identifier"]))
+        else:
+            verified = first["verified"] or row["verified"]
+            if isinstance(linking.link(main_id, row["identifier"], verified=verified), LinkCase):
+                raise Conflict(
+                    "The file's identifiers belong to different people here. Unlink or merge "
+                    "them first, or name one person to import it to.",
+                    field="identifiers",
+                )
+        ids[row["person_id"]] = people.get(row["identifier"]).own.id
+    vouched = [ids[row["person_id"]] for row in named if row["verified"]]
+    Identifier.objects.filter(person__in=vouched).update(verified=True)
+    return main_id, ids
+
+
+def _detached(main_id: UUID, file_id: UUID) -> UUID:
+    """The member for a cookie that had detached. Its id is derived, so a second run finds it."""
+    group = people.get(main_id)
+    if group.own.weak:
+        return main_id
+    derived = UUID(bytes=group.own.sealer.lookup("detached", file_id), version=4)
+    if here := {member.id for member in group.everyone} & {file_id, derived}:
+        return here.pop()
+    if people.find(derived):  # It has been unlinked since.
+        return linking.join(*people.both(derived, main_id)).own.id
+    return linking.join(people.create(Person(id=derived, weak=True)), group).own.id
+
+
+def load_consents(arrival: Arrival, rows: list[Row]) -> int:
+    """Records keep their own dates, so a later decision that was made here still holds."""
+    group, records = arrival.group, []
+    for row in rows:
+        if arrival.find(ConsentRecord, row["id"]):
+            continue
+        if row["method"] == ConsentRecord.ASSERTED and group.tenant.policy.consent_required:
+            arrival.refuse("consents", row)
+            continue
+        here = {"id": arrival.add(ConsentRecord, row["id"]), "person_id": arrival.member(row).id}
+        records.append(ConsentRecord(**row | here))
+    ConsentRecord.objects.bulk_create(records)
+    for person_id in {record.person_id for record in records}:
+        touch(group.member(person_id), rewrite=True)
+    _carry_out_withdrawals(group, records)
+    return len(records)
+
+
+def _carry_out_withdrawals(group: Group, records: Sequence[ConsentRecord]) -> None:
+    for person_id, own in standing.decisions(group).items():
+        for category, record in own.items():
+            if not record.granted and record in records and group.member(person_id).items:
+                events.record("consent.withdrawn", person_id, [record.id], category=category)
+                decisions.purge_soon(group.member(person_id), [category], before=new_id())

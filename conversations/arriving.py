@@ -1,0 +1,80 @@
+"""Messages from an export. Those whose memories come with them are not extracted again."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from rest_framework import serializers
+
+from consent.arrival import Arrival, Past, RowIn
+from conversations import storing
+from conversations.models import Message
+from conversations.storing import Incoming
+from core import jobs, limits
+from core.api.inputs import Metadata, Name, Text
+from identity.groups import Group
+from identity.models import Person
+from profiles.guards import Guard
+
+Row = dict[str, Any]
+
+
+class MessageIn(RowIn):
+    role = serializers.ChoiceField(Message.Role.values)
+    content = Text(max_length=limits.MESSAGE_CHARACTERS, trim_whitespace=False)
+    source_id = Name()
+    session = Name(default="", allow_blank=True, trim_whitespace=False)
+    name = Name(default="", allow_blank=True)
+    at = Past()
+    metadata = Metadata(default=dict)
+    stored_at = Past()
+    extracted = serializers.BooleanField(default=False)
+
+
+def load_messages(arrival: Arrival, rows: list[Row]) -> int:
+    by_member = defaultdict(list)
+    for row in rows:
+        if not arrival.find(Message, row["id"]):
+            by_member[arrival.member(row)].append(row)
+    return sum(_load(arrival, member, theirs) for member, theirs in by_member.items())
+
+
+def _load(arrival: Arrival, member: Person, rows: list[Row]) -> int:
+    group = arrival.writing_as(member)
+    allowed = arrival.allowed(member, min(row["at"] for row in rows))
+    guard = Guard(group.tenant, allowed, arrival.removed)
+    incoming = [(row, _incoming(row)) for row in rows]
+    lookups = {row["id"]: _lookup(group, each, row) for row, each in incoming}
+    known = storing.already_here(group, list(lookups.values()))
+    fresh = defaultdict(list)
+    for row, each in incoming:
+        lookup = lookups[row["id"]]
+        if same := known.get(lookup):
+            arrival.add(Message, row["id"], same_as=same)
+            continue
+        message_id = arrival.fresh_id(row["id"])
+        if lookup in known or not (message := storing.new_message(group, each, guard, message_id)):
+            arrival.refuse("messages", row)
+            continue
+        known[lookup] = arrival.add(Message, row["id"])
+        message.lookup, message.stored_at = lookup, row["stored_at"]
+        message.extracted |= row["extracted"]
+        fresh[row["session"]].append(message)
+    if count := storing.save(group, fresh):
+        ids = [str(message.id) for batch in fresh.values() for message in batch]
+        jobs.enqueue("messages.process", member.id, start="bulk", messages=ids)
+    return count
+
+
+def _incoming(row: Row) -> Incoming:
+    given = {name: row[name] for name in ("role", "content", "at", "name", "metadata")}
+    return Incoming(id=row["source_id"], **given)
+
+
+def _lookup(group: Group, each: Incoming, row: Row) -> bytes:
+    """As when it was first sent, so that sending it again changes nothing here either."""
+    # With no id of the caller's, a message is named by its own.
+    sent = replace(each, id="") if each.id == str(row["id"]) else each
+    lookup = storing.lookup_of(group, sent, row["session"])
+    assert lookup  # It has a time.
+    return lookup
