@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from interop import api
+
+urlpatterns = [path("imports", api.Imports.as_view())]

@@ -25,16 +25,28 @@ SAVE_AS = 'Save it as "CSV UTF-8" or as an .xlsx workbook.'
 NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 WRAPPED = re.compile('="[^"]*"')
 
-Record = tuple[int, list[str]]
+TOO_WIDE = (
+    "has more cells than the header has names. "
+    "Name every column, and put quotes around a value that holds the separator."
+)
+
+#: A line's number, and its cells or else its problem.
+Record = tuple[int, list[str] | str]
 
 
 class TableError(ValueError):
     """The file cannot be read. The message names the line, the cause and the fix."""
 
 
+class NoHeader(TableError):
+    pass
+
+
 class Row(NamedTuple):
     line: int
     cells: dict[str, str]
+    #: Why it has no cells, in words that follow "Line 7".
+    problem: str = ""
 
 
 class Header(NamedTuple):
@@ -45,18 +57,31 @@ class Header(NamedTuple):
 
 
 def rows(
-    file: BinaryIO, name: str, *, columns: Collection[str], required: Collection[str] = ()
+    file: BinaryIO,
+    name: str,
+    *,
+    columns: Collection[str],
+    required: Collection[str] = (),
+    with_bad_rows: bool = False,
 ) -> Iterator[Row]:
     """The rows under the header, which is the row that names the most of `columns`.
 
     Each has every column of the file, with "" for an empty cell. `name` tells a workbook from text.
+    A bad row stops the reading, unless `with_bad_rows` asks for it with its problem.
     """
     known = {_squeezed(column): column for column in (*columns, *required)}
     read = _workbook if name.lower().endswith((".xlsx", ".xlsm")) else _delimited
     with closing(read(file, known)) as records:
         line, names = next(records)
-        _check_header(line, names, required)
+        assert isinstance(names, list)
+        keys = _keys(line, names, known.values(), required)
         for line, values in records:
+            if isinstance(values, str) or any(map(str.strip, values[len(names) :])):
+                problem = values if isinstance(values, str) else TOO_WIDE
+                if not with_bad_rows:
+                    raise TableError(f"Line {line} {problem}")
+                yield Row(line, {}, problem)
+                continue
             cells = [
                 _unwrapped(value.replace("\N{NO-BREAK SPACE}", " ").strip()) for value in values
             ]
@@ -64,13 +89,8 @@ def rows(
                 _name(cells[0], known) == names[0] and _names(cells, known) == names
             ):
                 continue
-            if any(cells[len(names) :]):
-                raise TableError(
-                    f"Line {line} has more cells than the header has names. "
-                    "Name every column, and put quotes around a value that holds the separator."
-                )
             cells += [""] * (len(names) - len(cells))
-            pairs = enumerate(zip(names, cells, strict=False), 1)
+            pairs = enumerate(zip(keys, cells, strict=False), 1)
             yield Row(line, {key or f"column_{n}": cell for n, (key, cell) in pairs if key or cell})
 
 
@@ -103,7 +123,7 @@ def _unwrapped(cell: str) -> str:
 def _header(records: Iterable[Record], known: dict[str, str]) -> Header:
     best = Header(0, [], (0, 0))
     for line, cells in records:
-        names = _names(cells, known)
+        names = _names(list(cells), known)
         rank = (len(set(known.values()).intersection(names)), min(2, sum(map(bool, names))))
         if rank[0] and rank > best.rank:
             best = Header(line, names, rank)
@@ -111,17 +131,22 @@ def _header(records: Iterable[Record], known: dict[str, str]) -> Header:
 
 
 def _no_header(known: dict[str, str]) -> TableError:
-    return TableError(
+    return NoHeader(
         f"Lines 1 to {HEADER_WITHIN} hold no header. "
         f"Start with a row of column names, from: {', '.join(known.values())}."
     )
 
 
-def _check_header(line: int, names: list[str], required: Collection[str]) -> None:
+def _keys(
+    line: int, names: list[str], known: Collection[str], required: Collection[str]
+) -> list[str]:
+    """The names. Exports repeat some; a repeat that the caller does not use is as if unnamed."""
     if missing := [column for column in required if column not in names]:
         raise TableError(f"Line {line}: the header has no column {', '.join(missing)}. Add it.")
-    if twice := [name for name, times in Counter(names).items() if name and times > 1]:
+    if twice := [name for name, times in Counter(names).items() if name in known and times > 1]:
         raise TableError(f"Line {line}: two columns are named {twice[0]}. Rename or remove one.")
+    firsts = {name: place for place, name in reversed(list(enumerate(names)))}
+    return [name if firsts[name] == place else "" for place, name in enumerate(names)]
 
 
 def _delimited(file: BinaryIO, known: dict[str, str]) -> Generator[Record, None, None]:
@@ -165,17 +190,25 @@ def _records(
         _unpadded(lines, separator), delimiter=separator, skipinitialspace=True, strict=strict
     )
     line = first
-    try:
-        for cells in reader:
-            yield line, cells
-            line = first + reader.line_num
-    except csv.Error as error:
-        if not strict:  # still looking for the header, perhaps with the wrong separator
+    while True:
+        try:
+            yield line, next(reader)
+        except StopIteration:
             return
-        raise TableError(
-            f"Line {line} has a quote that is left open or misplaced, or a cell of over "
-            f'{csv.field_size_limit():,} characters ({error}). Write a quote inside a value as "".'
-        ) from None
+        except csv.Error as error:
+            if not strict:  # still looking for the header, perhaps with the wrong separator
+                return
+            last = first + reader.line_num - 1
+            yield (
+                line,
+                (
+                    "has a quote that is left open or misplaced, or a cell of over "
+                    f"{csv.field_size_limit():,} characters ({error}). "
+                    'Write a quote inside a value as "".'
+                    + (f" It runs on to line {last}." if last > line else "")
+                ),
+            )
+        line = first + reader.line_num
 
 
 def _unpadded(lines: Iterable[str], separator: str) -> Iterator[str]:

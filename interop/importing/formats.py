@@ -1,12 +1,14 @@
 """Telling what a file is from what is in it."""
 
+import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from typing import IO, Any
 
-from interop.importing import chatgpt, claude, json_rows, mem0, messages
+from interop.importing import chatgpt, claude, json_rows, mem0, messages, sheets
 from interop.importing.files import File, Unreadable
 from interop.importing.records import Found, Options, Problem, Record, or_problem
+from language import tables
 
 READERS = {"chatgpt": chatgpt, "claude": claude, "mem0": mem0, "messages": messages}
 TITLES = {
@@ -14,7 +16,10 @@ TITLES = {
     "claude": "a Claude export",
     "mem0": "memories from mem0",
     "messages": "OpenAI-style messages",
+    "profiles": "a table of profiles",
+    "glossary": "a glossary",
 }
+JSON = re.compile(rb"\{|\[\s*([\[\]{]|$)")
 WRAPPERS = ("results", "memories", "conversations")
 #: A file is given up when none of this many rows at its start is of a known format.
 TELLING_ROWS = 100
@@ -33,7 +38,11 @@ def read(file: File, stream: IO[bytes], options: Options) -> Iterator[Record]:
         raise Unreadable("The file is UTF-16 text. Save it as UTF-8.")
     if head.startswith(b"\x1f\x8b"):
         raise Unreadable("The file is packed with gzip. Unpack it, or pack it as a zip.")
-    return _json(stream, options)
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Unreadable(f"This is an old workbook, or one with a password. {tables.SAVE_AS}")
+    if JSON.match(head) or file.name.lower().endswith((".json", ".jsonl", ".ndjson")):
+        return _json(stream, options)
+    return sheets.read(file, stream, options)
 
 
 def _json(stream: IO[bytes], options: Options) -> Iterator[Record]:

@@ -16,6 +16,8 @@ from interop.importing import formats, saving
 from interop.importing.files import File, Unreadable
 from interop.importing.records import Found, Note, Options, Problem, Record, Said, Skipped, Stated
 from interop.importing.report import Report
+from language.glossary import Term
+from profiles import fields
 
 #: A batch holds its person's lock, and is later one job, so live writes never wait long for it.
 BATCH_RECORDS = 100
@@ -34,12 +36,18 @@ class Importer:
         enter: Callable[[], AbstractContextManager[object]],
     ) -> None:
         """`enter` opens the tenant's scope, and is called again for each batch."""
-        self.files, self.options, self.enter = files, options, enter
+        self.files, self.enter = files, enter
+        with enter():
+            types = {name: field.type for name, field in fields.registry().items()}
+        self.options = replace(options, fields=types)
         self.report = Report(options.dry_run, sum(file.size for file in files))
         self._started = timezone.now()
         self._batch: dict[Reference, list[Said | Stated]] = defaultdict(list)
+        self._terms: list[Term] = []
         self._records = self._characters = 0
         self._times_said: Counter[int] = Counter()
+        #: What an export repeats in every conversation.
+        self._standing: set[object] = set()
         self._names_people = False
 
     def run(self) -> Iterator[Report]:
@@ -76,6 +84,10 @@ class Importer:
                 self.report.note(text)
             case Problem():
                 self.report.fail(record)
+            case Term():
+                self._terms.append(record)
+            case Said() if record.message.identity in self._standing:
+                pass
             case Said() if person := self._whose(record):
                 self._batch[person].append(self._identified(record, person))
                 self._characters += len(record.message.content)
@@ -110,7 +122,10 @@ class Importer:
         message = said.message
         if not message.at:
             self.report.note("Messages with no time are dated at their import.")
-        if message.identity or (message.id and (message.session or len(message.id) >= UNIQUE_ID)):
+        if message.identity:
+            self._standing.add(message.identity)
+            return said
+        if message.id and (message.session or len(message.id) >= UNIQUE_ID):
             return said
         words = (message.id, message.role, message.name, message.content, str(message.at))
         self._times_said[key := hash((person, message.session, said.opening, words))] += 1
@@ -126,13 +141,18 @@ class Importer:
             try:
                 with self._transaction():
                     self._save(self._group(person), records)
+                self.report.people.add(person)
             except Refusal as refusal:
                 # What stops the one person, or the caller, stops the import.
                 if self.options.person or refusal.status in (401, 503):
                     raise
                 for place in dict.fromkeys(record.place for record in records):
                     self.report.fail(Problem(place, refusal.message))
+        if self._terms:
+            with self.enter():
+                saving.terms(self._terms, self.report)
         self._batch.clear()
+        self._terms.clear()
         self._records = self._characters = 0
 
     def _group(self, person: Reference) -> Group:
@@ -148,7 +168,6 @@ class Importer:
             saving.messages(group, said, self.options, self.report)
         if stated := [record for record in records if isinstance(record, Stated)]:
             saving.memories(group, stated, self.options, self.report)
-        self.report.people.add(group.id)
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:

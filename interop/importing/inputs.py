@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import phonenumbers
 from rest_framework import serializers
 
 from core.api.inputs import Input, Name, Zone, checked
@@ -25,9 +26,15 @@ class OptionsIn(Input):
         required=False,
         help_text="Whether the day or the month is first in 03/04/2026.",
     )
+    country = Name(required=False, help_text="Of phone numbers with no country code, such as CN.")
     column = serializers.ListField(
         child=Name(), required=False, help_text="What a table's column holds: HEADING=FIELD."
     )
+
+    def validate_country(self, code: str) -> str:
+        if code.upper() not in phonenumbers.SUPPORTED_REGIONS:
+            raise serializers.ValidationError("Give a country's two letters, such as CN or GB.")
+        return code.upper()
 
     def validate_column(self, pairs: list[str]) -> dict[str, str]:
         if not all("=" in pair for pair in pairs):

@@ -24,8 +24,12 @@ class Options:
     source: str = Source.TEXT
     #: "dmy" or "mdy": how to read 03/04/2026.
     dates: str = ""
+    #: Where phone numbers with no country code are from, such as "CN".
+    country: str = ""
     #: What a table's headings stand for, where their names do not say.
     columns: dict[str, str] = field(default_factory=dict)
+    #: The type of each of the tenant's fields.
+    fields: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

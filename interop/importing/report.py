@@ -2,6 +2,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from uuid import UUID
 
+from identity.references import Reference
 from interop.importing.records import Problem
 
 MOST_PROBLEMS = 1000
@@ -24,7 +25,7 @@ class Report:
     notes: list[str] = field(default_factory=list)
     failed: int = 0
     problems: list[Problem] = field(default_factory=list)
-    people: set[UUID] = field(default_factory=set)
+    people: set[Reference] = field(default_factory=set)
     #: The work that is left: embedding the messages, and finding memories in them.
     jobs: list[UUID] = field(default_factory=list)
 

@@ -1,4 +1,4 @@
-"""Saving one person's share of a batch, through the functions that every write goes through."""
+"""Saving a batch, through the functions that every write goes through."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +12,8 @@ from identity.groups import Group
 from interop.importing.records import Options, Problem, Said, Stated
 from interop.importing.report import Report
 from interop.models import ImportedMemory
-from profiles import remembering
+from language.glossary import Term
+from profiles import glossary, models, remembering
 from profiles.guards import Guard
 
 NOT_TAKEN = "repeats, or what was deleted, erased or not consented to"
@@ -63,6 +64,16 @@ def memories(group: Group, batch: Sequence[Stated], options: Options, report: Re
         update_fields=["value"],
     )
     report.removed |= guard.removed
+
+
+def terms(batch: Sequence[Term], report: Report) -> None:
+    rows = models.Term.objects.filter(name__in=[term.name for term in batch])
+    known = {Term(row.name, row.kind, tuple(row.aliases)) for row in rows.defer("vector")}
+    new = [term for term in batch if term not in known]
+    if new and not report.dry_run:
+        glossary.save(new)
+    report.new["terms"] += len(new)
+    report.known["terms"] += len(batch) - len(new)
 
 
 def _heard(

@@ -29,6 +29,7 @@ class Command(KeepwellCommand):
         parser.add_argument("--timezone", help=hints["timezone"])
         parser.add_argument("--source", choices=SOURCES, help=hints["source"])
         parser.add_argument("--dates", choices=DATE_ORDERS, help=hints["dates"])
+        parser.add_argument("--country", help=hints["country"])
         parser.add_argument("--column", action="append", help=hints["column"])
         parser.add_argument(
             "--no-wait", action="store_true", help="Leave embedding and extraction to the server."

@@ -1,0 +1,157 @@
+"""Tables, as a CRM or a spreadsheet saves them: of profiles, glossary terms or messages."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.resources import files
+from typing import IO, Any
+
+from core.api.inputs import checked
+from interop import times
+from interop.importing import crm, messages
+from interop.importing.files import ZIP, File, Unreadable
+from interop.importing.records import Found, Note, Options, Problem, Record, or_problem
+from language import tables
+from language.glossary import Term
+from language.tables import column_name
+from profiles.api.glossary import TermIn
+
+WORDS = tomllib.loads((files("interop.importing") / "data/columns.toml").read_text("utf-8"))
+MESSAGE_COLUMNS = ("role", "content", "text", *messages.TIMES, *messages.SESSIONS)
+NUMBERED_ALIAS = re.compile(r"(alias|synonym|别名|同义词)_?\d+")
+BETWEEN_ALIASES = re.compile(r"[;|\n；，、]|,(?!\d)|(?<!\d),")
+
+
+def read(file: File, stream: IO[bytes], options: Options) -> Iterator[Record]:
+    meanings = _meanings(options)
+    # A first pass finds what would stop the import halfway, and which way round the dates are.
+    with file.open() as again:
+        headings, orders = _survey(_rows(file, again, meanings), meanings, options)
+    if missing := [each for each in options.columns if column_name(each) not in headings]:
+        raise Unreadable(f"column: there is none named {missing[0]!r}.", field="column")
+    if not options.dates and len(orders) == 1:
+        options = replace(options, dates=orders.pop())
+        first = "day" if options.dates == "dmy" else "month"
+        yield Note(f"Dates are read with the {first} first, as some of them must be.")
+    columns: dict[str, list[str]] = {}
+    for heading, meaning in meanings.items():
+        if heading in headings:
+            columns.setdefault(meaning, []).append(heading)
+    rows = _rows(file, stream, meanings)
+    if "role" in columns and columns.keys() & {"content", "text"}:
+        yield Found("messages")
+        for row in rows:
+            named: dict[str, Any] = {
+                meanings.get(key, key): cell for key, cell in row.cells.items()
+            }
+            named |= {"user_id": named.get("person:user"), "metadata": None}
+            yield from _each(row, messages.read, named, options)
+    elif "term" in columns or ("aliases" in columns and not crm.identifiers(columns)):
+        yield from _glossary(rows, columns, headings)
+    else:
+        yield from crm.describe(columns, headings, options)
+        for row in rows:
+            values = {name: _first_filled(row, those) for name, those in columns.items()}
+            yield from _each(row, crm.read, values, options)
+
+
+def _meanings(options: Options) -> dict[str, str]:
+    """What each heading stands for. Of two that stand for the same, the earlier is used."""
+    known = [*options.fields, *WORDS["columns"], *MESSAGE_COLUMNS, "user_id", "id", "ignore"]
+    for meaning in options.columns.values():
+        if meaning not in known and not meaning.startswith("person:"):
+            raise Unreadable(
+                f"column: there is no field {meaning!r}. Give person:KIND, ignore, or one of "
+                f"{', '.join(options.fields)}.",
+                field="column",
+            )
+    pairs = [
+        *options.columns.items(),
+        *((name, name) for name in (*options.fields, *MESSAGE_COLUMNS, *WORDS["columns"])),
+        *((other, name) for name, others in WORDS["columns"].items() for other in others),
+        *((other, "other_name") for other in WORDS["glossary"]["names"]),
+    ]
+    meanings: dict[str, tuple[str, str]] = {}
+    for heading, meaning in pairs:
+        name = column_name(heading)
+        meaning = "person:user" if meaning == "user_id" else meaning
+        meanings.setdefault(name.replace("_", ""), (name, meaning))
+    return dict(meanings.values())
+
+
+def _rows(file: File, stream: Any, meanings: dict[str, str]) -> Iterator[tables.Row]:
+    name = "table.xlsx" if file.head().startswith(ZIP) else "table.csv"
+    try:
+        yield from tables.rows(stream, name, columns=meanings, with_bad_rows=True)
+    except tables.NoHeader as error:
+        raise Unreadable(
+            "This is neither JSON nor a table with a known header. Profiles need a `person`, "
+            "`user_id`, `email` or `phone` column, a glossary `term` and `aliases`, and messages "
+            "`role` and `content`."
+        ) from error
+    except tables.TableError as error:
+        raise Unreadable(str(error)) from error
+
+
+def _survey(
+    rows: Iterator[tables.Row], meanings: dict[str, str], options: Options
+) -> tuple[list[str], set[str]]:
+    dated = {"updated", *messages.TIMES, *(n for n, t in options.fields.items() if t == "date")}
+    headings: dict[str, Any] = {}
+    orders: set[str] = set()
+    problem = ""
+    for row in rows:
+        headings |= row.cells
+        problem = problem or (row.problem and f"Line {row.line} {row.problem}")
+        cells = (cell for key, cell in row.cells.items() if meanings.get(key) in dated)
+        orders.update(filter(None, map(times.order_shown_by, cells)))
+    if not headings:
+        raise Unreadable(problem or "The table has a header and no rows.")
+    return list(headings), orders
+
+
+def _each(row: tables.Row, read: Any, *arguments: Any) -> Iterator[Record]:
+    if row.problem:
+        yield Problem(f"line {row.line}", f"This row {row.problem}")
+    else:
+        yield from or_problem(f"line {row.line}", read, *arguments)
+
+
+def _filled(row: tables.Row, headings: list[str]) -> list[str]:
+    cells = (row.cells.get(heading, "") for heading in headings)
+    return [cell for cell in cells if cell and cell.casefold() not in WORDS["cells"]["blank"]]
+
+
+def _first_filled(row: tables.Row, headings: list[str]) -> str:
+    return next(iter(_filled(row, headings)), "")
+
+
+def _glossary(
+    rows: Iterator[tables.Row], columns: dict[str, list[str]], headings: list[str]
+) -> Iterator[Record]:
+    """A term's other names may be in one cell, in several columns or on several rows."""
+    yield Found("glossary")
+    names = [h for meaning in ("term", "name", "other_name") for h in columns.get(meaning, [])]
+    if not names:
+        raise Unreadable("A glossary needs a `term` column.")
+    aliases = [*names[1:], *columns.get("aliases", []), *filter(NUMBERED_ALIAS.fullmatch, headings)]
+    kinds = columns.get("kind", [])
+    if unused := [each for each in headings if each not in (*names, *aliases, *kinds)]:
+        yield Note(f"Columns not used: {', '.join(unused)}.")
+    terms: dict[str, Term] = {}
+
+    def add(place: str, row: tables.Row) -> list[Record]:
+        before = terms.get(name := _first_filled(row, names[:1]), Term(name, "", ()))
+        more = (
+            each.strip() for cell in _filled(row, aliases) for each in BETWEEN_ALIASES.split(cell)
+        )
+        others = [each for each in dict.fromkeys((*before.aliases, *more)) if each and each != name]
+        kind = _first_filled(row, kinds) or before.kind
+        term = checked(TermIn, {"name": name, "kind": kind, "aliases": others})
+        terms[name] = Term(term["name"], term["kind"], tuple(term["aliases"]))
+        return []
+
+    for row in rows:
+        yield from _each(row, add, row)
+    yield from terms.values()
