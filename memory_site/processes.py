@@ -4,7 +4,9 @@ import os
 import sys
 
 # One request is one thread's work. A pool of BLAS threads would only spin against the others.
-ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "C_FORCE_ROOT": "1"}
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+# Celery fears root because of pickle. Our queue takes JSON alone.
+ENVIRONMENT |= {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running the worker"}
 # -P keeps the working folder off the path, where it might have a `core` of its own.
 PYTHON = [sys.executable, "-P", "-m"]
 CELERY = [*PYTHON, "celery", "--app=memory_site.celery", "--quiet"]

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from core import database, jobs
@@ -34,7 +34,15 @@ def matching(
         hashed = drafts.search_hash(registered, values.read(registered, value))
         memories = memories.filter(search=hashed)
     if confirmed_before:
-        return memories.filter(superseded=False, confirmed_at__lt=confirmed_before)
+        renewed = Memory.objects.filter(
+            person__main_id=OuterRef("person__main_id"),
+            field=field,
+            status=Memory.Status.ACTIVE,
+            confirmed_at__gt=OuterRef("confirmed_at"),
+        )
+        return memories.filter(
+            ~Exists(renewed), superseded=False, confirmed_at__lt=confirmed_before
+        )
     return memories.filter(reading.not_ended(now))
 
 

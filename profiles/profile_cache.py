@@ -75,10 +75,11 @@ def _load(group: Group, fields: Sequence[Field]) -> dict[str, Any]:
 def _changes(memory: Memory, group: Group) -> list[datetime]:
     """When the clock alone could change whether this memory is served."""
     policy = group.tenant.policy
+    waits = memory.status == Memory.Status.PENDING
     return [
         memory.valid_from,
         memory.valid_until or memory.valid_from,
-        memory.recorded_at + timedelta(hours=policy.pending_hours),
+        memory.recorded_at + timedelta(hours=policy.pending_hours * waits),
         memory.confirmed_at + timedelta(days=policy.reconfirm_days),
     ]
 

@@ -159,8 +159,9 @@ def _merge(group: Group, heard: Heard, twins: list[Memory], allowed: standing.Gr
         memory.consent_id = allowed[draft.category]
         twins.append(memory)
     else:
-        observed = memory.statements.filter(source=Source.BEHAVIOUR)
-        habit = heard.source == Source.BEHAVIOUR and observed.count() + 1 >= HABIT
+        # Buying peanuts for the office, however often, says nothing of one's own health.
+        habit = heard.source == Source.BEHAVIOUR and draft.category != "health"
+        habit = habit and memory.statements.filter(source=Source.BEHAVIOUR).count() + 1 >= HABIT
         memory.firm |= firm or habit
         memory.confidence = max(memory.confidence, confidence, SURE_ENOUGH * habit)
         memory.content.metadata |= draft.content.metadata

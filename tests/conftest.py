@@ -68,6 +68,14 @@ def outsider(new_agent):
 
 
 @pytest.fixture
+def provider():
+    from tests.provider import running
+
+    with running() as server:
+        yield server
+
+
+@pytest.fixture
 def later(monkeypatch):
     """Moves Django's clock on: `later(hours=73)`."""
     from datetime import timedelta

@@ -18,36 +18,12 @@ ALLERGY = {
 }
 
 
-class Provider(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        body = json.dumps({"choices": [{"message": {"content": self.server.answer}}]}).encode()
-        self.send_response(self.server.status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *args):
-        pass
-
-
-@pytest.fixture(scope="module")
-def provider():
-    with HTTPServer(("127.0.0.1", 0), Provider) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
-
-
 @pytest.fixture
 def answered(provider, at):
     def extract(answer, status=200):
         provider.answer = json.dumps({"claims": answer}) if isinstance(answer, list) else answer
         provider.status = status
-        url = f"http://127.0.0.1:{provider.server_port}/v1"
-        return llm.extract(MESSAGE, at, url=url, api_key="", model="any")
+        return llm.extract(MESSAGE, at, url=provider.url, api_key="", model="any")
 
     return extract
 

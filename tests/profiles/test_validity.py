@@ -1,0 +1,43 @@
+from itertools import combinations
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from profiles.validity import Said, settle
+
+
+@st.composite
+def histories(draw):
+    claims = draw(st.lists(st.tuples(st.sampled_from("abc"), st.booleans()), max_size=8))
+    return [
+        Said((value, firm), order, since=order - draw(st.integers(0, 3)), value=value, firm=firm)
+        for order, (value, firm) in enumerate(claims)
+    ]
+
+
+def firm_spans(statements):
+    spans = settle(statements)
+    return {memory: [(s.start, s.end) for s in spans[memory]] for memory in spans if memory[1]}
+
+
+@given(histories(), st.randoms())
+def test_the_order_of_arrival_changes_nothing(statements, random):
+    assert settle(random.sample(statements, len(statements))) == settle(statements)
+
+
+@given(histories())
+def test_two_firm_values_are_never_true_at_once(statements):
+    for ours, theirs in combinations(firm_spans(statements).values(), 2):
+        assert all(min(a[1], b[1]) <= max(a[0], b[0]) for a in ours for b in theirs)
+
+
+@given(histories())
+def test_the_last_firm_statement_is_what_holds(statements):
+    still_true = [m for m, spans in firm_spans(statements).items() if spans[-1][1] > 100]
+
+    assert still_true == [said.memory for said in statements if said.firm][-1:]
+
+
+@given(histories())
+def test_a_pending_claim_changes_no_firm_one(statements):
+    assert firm_spans(statements) == firm_spans([said for said in statements if said.firm])
