@@ -15,7 +15,7 @@ from core.models import Job
 from identity import people, rates
 from identity.views import ApiView, PersonField
 from profiles import reading
-from profiles.api.memories import REMOVED, MemoryOut
+from profiles.api.memories import REMOVED, MemoryOut, echo
 from profiles.models import Source, Statement
 
 ROLES = ("user", "assistant", "tool", "system", "developer")
@@ -119,7 +119,7 @@ class Messages(ApiView):
             if job and job.person_id and (group := people.find(job.person_id)):
                 said = Statement.objects.filter(message_id__in=job.arguments["messages"])
                 found = reading.held(group).filter(id__in=said.values("memory_id")).order_by("id")
-                memories = [reading.present(memory, group.tenant.policy) for memory in found]
+                memories = [echo(self.key, group, memory) for memory in found]
         return outcome | {"memories": memories, "degraded": degraded}
 
 

@@ -13,6 +13,7 @@ from core.api.inputs import Input, Metadata, Moment, Name, Text
 from core.api.paging import PageIn, page, page_of
 from identity import people, rates
 from identity.groups import Group
+from identity.models import ApiKey
 from identity.views import ApiView, PersonField
 from language.claims.claim import KINDS
 from profiles import correcting, deleting, reading, remembering
@@ -109,6 +110,13 @@ class ChangeOut(serializers.Serializer[Any]):
     reason = serializers.CharField()
 
 
+def echo(key: ApiKey, group: Group, memory: Memory) -> dict[str, Any]:
+    """A memory in a write's answer. It may hold what others wrote, so that takes the read scope."""
+    return (
+        reading.present(memory, group.tenant.policy) if "read" in key.scopes else {"id": memory.id}
+    )
+
+
 class MemoryView(ApiView):
     def written(self, group: Group, memory: Memory, guard: Guard, status: int = 200) -> Response:
         outcome = {"id": memory.id, "person_id": group.id, "removed": sorted(guard.removed)}
@@ -116,8 +124,7 @@ class MemoryView(ApiView):
 
     def present(self, outcome: Any) -> Any:
         with self.enter():
-            group, memory = reading.get(outcome["id"])
-            return reading.present(memory, group.tenant.policy) | outcome
+            return echo(self.key, *reading.get(outcome["id"])) | outcome
 
 
 class Memories(MemoryView):

@@ -74,7 +74,7 @@ def test_a_write_with_an_idempotency_key_happens_once(agent, outsider):
     with ThreadPoolExecutor(4) as pool:
         answers = list(pool.map(lambda _: send(), range(4)))
 
-    assert len({(answer.status_code, answer.text) for answer in answers}) == 1
+    assert all((each.status_code, each.json()) == (202, answers[0].json()) for each in answers)
     assert message_count(agent) == 1
     assert send(body=NOTE | {"session": "other"}).status_code == 409
     assert send(outsider).json()["job"] != answers[0].json()["job"]

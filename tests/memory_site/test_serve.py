@@ -84,7 +84,9 @@ def test_it_serves_survives_being_killed_and_leaves_no_words_on_disk(keepwell, t
         rival = keepwell("serve", f"--port={port + 1}")
         assert "already" in rival.communicate()[0]
         assert rival.returncode == 1
-        assert PLANTED in keepwell("recall", "my job", "--person", person["person"]).communicate()[0]
+        assert (
+            PLANTED in keepwell("recall", "my job", "--person", person["person"]).communicate()[0]
+        )
 
         server.kill()
         server = stack.enter_context(serving(keepwell, port, second))

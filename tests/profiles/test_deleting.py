@@ -8,7 +8,9 @@ def delete(agent, memory):
 def test_a_deleted_claim_leaves_its_message_the_echo_and_the_session(agent):
     said = agent.say("The lift is broken again. I'm allergic to shellfish.", session="s")
     agent.say("Noted, no shellfish for you. I'll call the engineer.", role="assistant", session="s")
-    agent.post("sessions/set", person=agent.person, session="s", state={"avoid": "shellfish", "n": 1})
+    agent.post(
+        "sessions/set", person=agent.person, session="s", state={"avoid": "shellfish", "n": 1}
+    )
     assert agent.recall()["constraints"]
 
     delete(agent, said["memories"][0])

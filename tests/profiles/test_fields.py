@@ -28,8 +28,12 @@ def test_a_bad_value_or_unknown_field_is_named(agent, field, value, named):
 
 @pytest.mark.parametrize(
     ("type", "given", "stored"),
-    [("number", "1,234.5", 1234.5), ("number", 0, 0), ("boolean", "否", False)]
-    + [("list", "tea; rice、tea", ["tea", "rice"])],
+    [
+        ("number", "1,234.5", 1234.5),
+        ("number", 0, 0),
+        ("boolean", "否", False),
+        ("list", "tea; rice、tea", ["tea", "rice"]),
+    ],
 )
 def test_a_tenant_adds_its_own_typed_fields(agent, outsider, type, given, stored):
     agent.call("PUT", "fields/extra", 201, type=type)

@@ -16,7 +16,9 @@ WRITES = {
     ),
     "memory": lambda agent: agent.save(f"Pays with {CARD}"),
     "field": lambda agent: agent.save(field="payment_method", value=f"Visa {CARD}"),
-    "metadata": lambda agent: agent.save("A note", metadata={"cards": [int(CARD.replace(" ", ""))]}),
+    "metadata": lambda agent: agent.save(
+        "A note", metadata={"cards": [int(CARD.replace(" ", ""))]}
+    ),
     "edit": lambda agent: edit(agent, text=f"Pays with {CARD}"),
     "edited metadata": lambda agent: edit(agent, metadata={"card": CARD}),
 }

@@ -53,7 +53,9 @@ def test_a_context_that_comes_back_in_a_message_is_not_stored_again(agent):
 
 
 def test_a_long_message_is_quoted_where_it_matches(agent):
-    agent.say("The meeting dragged on. " * 200 + "The vault opens with a brass key. " + "So. " * 200)
+    agent.say(
+        "The meeting dragged on. " * 200 + "The vault opens with a brass key. " + "So. " * 200
+    )
 
     assert "brass key" in agent.recall("What opens the vault?")["context"]
 

@@ -61,7 +61,9 @@ def test_a_cached_person_learns_of_a_new_message_and_then_of_its_meaning(chatty)
     assert "puppy" in chatty.found("我的小狗咬坏了什么？")[0]
 
 
-@pytest.mark.parametrize("query", ["护照放在哪里", "護照放在哪裡", "ｐａｓｓｐｏｒｔ", "passport 在哪"])
+@pytest.mark.parametrize(
+    "query", ["护照放在哪里", "護照放在哪裡", "ｐａｓｓｐｏｒｔ", "passport 在哪"]
+)
 def test_scripts_and_widths_find_the_same_message(chatty, query):
     chatty.say("护照（passport）放在书房第二个抽屉里了")
 

@@ -1,7 +1,5 @@
 import json
-import threading
 import traceback
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
