@@ -111,13 +111,8 @@ class PersonConsents(ApiView):
     def get(self, request: Request, person_id: UUID) -> Response:
         """What a person allows now, and every decision behind it, newest first."""
         group = people.get(person_id)
-        asserted = not group.tenant.policy.consent_required
-        allowed = {
-            category: record.granted if record else asserted
-            for category, record in standing.in_force(group).items()
-        }
         records = page(request, ConsentRecord.objects.of(group), present, **self.query(PageIn))
-        return Response({"allowed": allowed, "paused": group.paused} | records)
+        return Response({"allowed": standing.allows(group), "paused": group.paused} | records)
 
 
 class Pause(ApiView):

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from itertools import islice
+from types import SimpleNamespace
 from typing import IO, Any
 from uuid import UUID
 
@@ -108,7 +109,8 @@ def _reading(file: IO[bytes]) -> Iterator[Any]:
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
     try:
-        yield codecs.EncodedFile(file, "utf-8", encoding)
+        # Only `read`: given a `readinto`, ijson would reach past the decoder.
+        yield SimpleNamespace(read=codecs.EncodedFile(file, "utf-8", encoding).read)
     except (ijson.JSONError, UnicodeError) as error:
         # The parser's message goes on to quote the file.
         raise Invalid("The file is cut short, or is not JSON in UTF-8.", code="bad_json") from error

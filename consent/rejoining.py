@@ -50,7 +50,10 @@ def arrive(rows: Sequence[Row], into: Reference | None) -> Arrival:
         fresh = set()
     else:
         fresh = {row["person_id"] for row in named if not people.find(row["identifier"])}
-        main_id, ids = _link(sorted(named, key=lambda row: row["identifier"].weak), fresh)
+        # Made in the file's order, since the oldest gives the group its id.
+        ids = {row["person_id"]: people.find_or_create(row["identifier"]).own.id for row in named}
+        # If nobody here is touched, what staff merged by hand may stay merged.
+        main_id = _link(named, ids, all_fresh=len(fresh) == len(ids))
         ids |= {
             row["person_id"]: _detached(main_id, row["person_id"])
             for row in rows
@@ -75,27 +78,19 @@ def _is_among(reference: Reference, names: Sequence[Name]) -> bool:
     return Identifier.objects.of(group).filter(lookup__in=lookups).exists()
 
 
-def _link(named: Sequence[Row], fresh: set[UUID]) -> tuple[UUID, dict[UUID, UUID]]:
-    first, *rest = named
-    main_id = people.find_or_create(first["identifier"]).own.id
-    ids = {first["person_id"]: main_id}
-    all_fresh = len(fresh) == len(named)
-    for row in rest:
-        if all_fresh and not first["identifier"].weak:
-            # Nobody here is touched, so what staff merged by hand may stay merged.
-            linking.join(*people.both(main_id, row["identifier"]))
-        else:
-            verified = first["verified"] or row["verified"]
-            if isinstance(linking.link(main_id, row["identifier"], verified=verified), LinkCase):
-                raise Conflict(
-                    "The file's identifiers belong to different people here. Unlink or merge "
-                    "them first, or name one person to import it to.",
-                    field="identifiers",
-                )
-        ids[row["person_id"]] = people.get(row["identifier"]).own.id
+def _link(named: Sequence[Row], ids: dict[UUID, UUID], *, all_fresh: bool) -> UUID:
+    first, *rest = sorted(named, key=lambda row: row["identifier"].weak)
+    main_id = ids[first["person_id"]]
     vouched = [ids[row["person_id"]] for row in named if row["verified"]]
     Identifier.objects.filter(person__in=vouched).update(verified=True)
-    return main_id, ids
+    for row in rest:
+        if isinstance(linking.link(main_id, row["identifier"], merge=all_fresh), LinkCase):
+            raise Conflict(
+                "The file's identifiers belong to different people here. Unlink or merge "
+                "them first, or name one person to import it to.",
+                field="identifiers",
+            )
+    return main_id
 
 
 def _detached(main_id: UUID, file_id: UUID) -> UUID:

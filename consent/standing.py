@@ -1,6 +1,5 @@
 """What a person's consent records allow right now."""
 
-from collections.abc import Iterable
 from uuid import UUID
 
 from consent.models import ALL, CATEGORIES, ConsentRecord
@@ -8,7 +7,6 @@ from core import tenancy
 from core.errors import Forbidden
 from core.models import Job
 from identity.groups import Group, touch
-from identity.models import Person
 
 PURGE = "consent.purge"
 
@@ -28,6 +26,12 @@ def in_force(group: Group) -> dict[str, ConsentRecord | None]:
     """The record that decides each category for the caller's identifier, if there is one."""
     own = _in_force(group)[group.own.id]
     return {category: own.get(category) for category in CATEGORIES}
+
+
+def allows(group: Group) -> dict[str, bool]:
+    """Whether a write of each category would be kept. With no record, the tenant's policy says."""
+    asserted = not group.tenant.policy.consent_required
+    return {name: each.granted if each else asserted for name, each in in_force(group).items()}
 
 
 def _in_force(group: Group) -> dict[UUID, dict[str, ConsentRecord]]:
@@ -74,28 +78,19 @@ def to_write(group: Group) -> Grants:
     """What may be stored under the caller's identifier. Refuses if nothing may."""
     if group.paused:
         raise Forbidden("This person has paused saving.", code="paused")
-    assert_for(group, [group.own])
+    own = ConsentRecord.objects.filter(person=group.own)
+    if not (group.tenant.policy.consent_required or own.filter(category=ALL).exists()):
+        own.create(
+            person=group.own,
+            category=ALL,
+            granted=True,
+            method=ConsentRecord.ASSERTED,
+            actor=tenancy.current().actor,
+        )
+        touch(group.own, rewrite=True)
     if allowed := grants(group)[group.own.id]:
         return allowed
     raise Forbidden("This person has not consented. POST /api/v1/consents.", code="no_consent")
-
-
-def assert_for(group: Group, members: Iterable[Person]) -> None:
-    """Unless the tenant requires consent, a first write records that the operator asserts it."""
-    if group.tenant.policy.consent_required:
-        return
-    records = ConsentRecord.objects.filter(person__in=group.everyone, category=ALL)
-    covered = set(records.values_list("person_id", flat=True))
-    for member in members:
-        if member.id not in covered:
-            records.create(
-                person=member,
-                category=ALL,
-                granted=True,
-                method=ConsentRecord.ASSERTED,
-                actor=tenancy.current().actor,
-            )
-            touch(member, rewrite=True)
 
 
 def require(allowed: Grants, category: str) -> UUID:

@@ -18,11 +18,13 @@ from identity.references import TYPED_KINDS, Reference
 group_changed: Hook[[Group]] = Hook()
 
 
-def link(first: Reference, second: Reference, *, verified: bool = False) -> Group | LinkCase:
+def link(
+    first: Reference, second: Reference, *, verified: bool = False, merge: bool = False
+) -> Group | LinkCase:
     """Make two people one, creating either if need be.
 
-    A link that would join two different people gives a case for staff instead. Let the transaction
-    commit, so that the case is kept, and only then raise `refusal(case)`.
+    Unless told to `merge`, a link that would join two different people gives a case for staff.
+    Let the transaction commit, so that the case is kept, and only then raise `refusal(case)`.
     """
     one, other = sorted(people.both(first, second), key=lambda group: not group.own.weak)
     if one.own.main_id != other.own.main_id:
@@ -33,7 +35,7 @@ def link(first: Reference, second: Reference, *, verified: bool = False) -> Grou
                 code="weak_identifiers",
             )
         _require_verified([one.own, other.own], verified)
-        if objection := _objection(one, other):
+        if not merge and (objection := _objection(one, other)):
             return _case(one.own, other.own, *objection)
     named = [one.own.id, other.own.id]
     Person.objects.filter(id__in=named).update(last_used=timezone.now())
@@ -150,12 +152,12 @@ def _objection(one: Group, other: Group) -> tuple[str, str] | None:
     if one.own.weak and len(one.everyone) > 1:
         kind = Identifier.objects.filter(person=one.own).values_list("kind", flat=True).first()
         return LinkCase.Reason.SHARED, kind or "device"
-    if both := strong_kinds(one) & strong_kinds(other):
+    if both := _strong_kinds(one) & _strong_kinds(other):
         return LinkCase.Reason.DIFFERENT, min(both)
     return None
 
 
-def strong_kinds(group: Group) -> set[str]:
+def _strong_kinds(group: Group) -> set[str]:
     strong = [member for member in group.everyone if not member.weak]
     return set(Identifier.objects.filter(person__in=strong).values_list("kind", flat=True))
 

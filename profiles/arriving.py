@@ -135,6 +135,7 @@ class Batch:
             memory.alone |= row["alone"]
         elif not memory or edited:
             memory = self._fill(memory, member, row, draft, allowed)
+        self.by_id[memory.id] = memory
         self.changed.setdefault(memory, memory._state.adding)
         self._add_history(memory, kept, row["revisions"], Guard(self.guard.tenant, allowed))
 

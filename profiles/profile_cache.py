@@ -56,7 +56,8 @@ def forget(group: Group) -> None:
 def _load(group: Group, fields: Sequence[Field]) -> dict[str, Any]:
     now, stamp = timezone.now(), _stamp(group)
     names = [field.name for field in fields]
-    memories = list(reading.held(group).filter(reading.not_ended(now), field__in=names))
+    in_use = reading.held(group).filter(person__in=[m for m in group.members if not m.paused])
+    memories = list(in_use.filter(reading.not_ended(now), field__in=names))
     current = reading.profile(memories, now, now, group.tenant.policy)
     values = {name: current[name].content.value if name in current else None for name in names}
     pipeline = valkey.hurried_client().pipeline(transaction=False)

@@ -81,7 +81,8 @@ def recall(group: Group | None, question: Question, actor: str) -> Answer:
     query = _query(group, question, at, answer)
     with answer.timing("memories"), cache.people().open(group) as known:
         if not any(known.grants[member.id] for member in group.members):
-            answer.withheld = "no_consent"
+            if group.tenant.policy.consent_required or not known.undecided:
+                answer.withheld = "no_consent"
             return answer
         reader = Reader(known, group.tenant.policy, at, now)
         _pick_standing(known, reader, answer)

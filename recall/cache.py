@@ -3,9 +3,10 @@
 Nothing here decides what is current: every request brings the person's version from PostgreSQL.
 """
 
+import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from uuid import UUID
@@ -79,7 +80,9 @@ class People:
                         person_id, epoch, main_id = notice["data"].decode().split()
                         for reader_id in (person_id, main_id):
                             self.evict(UUID(person_id), int(epoch), UUID(reader_id))
-            self._expire()
+            # Notices are being missed, and one may be of an erasure.
+            with self._lock:
+                self._known.clear()
             time.sleep(1)
 
     def _expire(self) -> None:
@@ -100,3 +103,14 @@ def announce(person: Person) -> None:
             valkey.hurried_client().publish(CHANNEL, notice)
 
     transaction.on_commit(publish)
+
+
+def erase(tenant_id: UUID, person_ids: Sequence[UUID]) -> None:
+    """Tell every process again, and this time raise if Valkey did not take the notice."""
+    for person_id in person_ids:
+        valkey.client().publish(CHANNEL, f"{person_id} {sys.maxsize} {person_id}")
+
+
+def holds(tenant_id: UUID, person_ids: Sequence[UUID]) -> bool:
+    """No process can look into another's memory, so this speaks for the one that asks."""
+    return any(map(people().holds, person_ids))

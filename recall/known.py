@@ -14,6 +14,7 @@ from core import database
 from core.sealing import Sealer
 from identity.groups import Group
 from profiles import embedding
+from profiles.guards import only_allowed
 from profiles.models import Memory
 from recall.search import Entry, Index
 
@@ -66,6 +67,9 @@ class Known:
         self.epochs = epochs(group)
         self.index = Index(embedding.for_recall().size)
         self.grants: dict[UUID, standing.Grants] = {}
+        #: Linked, say, but with nothing stored yet, and so no consent given or refused.
+        self.undecided = False
+        self._unpurged: set[UUID] = set()
         self.lines: dict[bytes, Line] = {}
         self.memories: dict[UUID, Memory] = {}
         #: The memories that are served whatever the query: constraints, fields, unconfirmed ones.
@@ -86,10 +90,15 @@ class Known:
     def catch_up(self, group: Group) -> None:
         """Load what is new. Rows newer than `group` may come too, and come again harmlessly."""
         with group.tenant.scope():
-            self.grants = self.grants or standing.grants(group)
+            if not self.grants:
+                self.grants = standing.grants(group)
+                self._unpurged = standing.unpurged(group, self.grants)
+                granted = any(self.grants[member.id] for member in group.members)
+                self.undecided = not (granted or any(standing.in_force(group).values()))
             entries, newer = [], Q(pk=None)
             for member in group.members:
-                if self.grants[member.id] and member.version > self._versions[member.id]:
+                in_use = self.grants[member.id] and not member.paused
+                if in_use and member.version > self._versions[member.id]:
                     theirs = Q(person=member, version__gt=self._versions[member.id])
                     entries += self._load_messages(theirs, member.id, member.sealer)
                     newer |= theirs & Q(category__in=list(self.grants[member.id]))
@@ -108,6 +117,10 @@ class Known:
             before, embedded = self.lines.get(key), model == label
             if before and (before.embedded or not embedded):
                 continue
+            if person_id in self._unpurged:
+                text = sealer.unseal_json(sealed, key, b"sealed")["text"]
+                if only_allowed(text, self.grants[person_id])[1]:
+                    continue
             name = sealer.unseal_json(speaker, key, b"sealed_speaker") if speaker else ""
             self.lines[key] = Line(key, person_id, sealer, sealed, role, name, at, held, embedded)
             self._bytes += 0 if before else len(sealed) + MESSAGE_OVERHEAD_BYTES

@@ -35,7 +35,7 @@ class Agent:
         Tenant.objects.filter(id=tenant.id).update(overrides=overrides)
         return cls(Tenant.objects.get(id=tenant.id))
 
-    def call(self, method, path, status=None, **body):
+    def call(self, method, path, /, status=None, **body):
         """The answer's JSON. It must have this status, or else any successful one."""
         response = self.http.request(method, path, json=body or None)
         assert response.status_code == status if status else response.is_success, response.text

@@ -39,8 +39,6 @@ def stored(agent):
     """A person's messages as they are held, oldest first."""
 
     def messages(person=None):
-        conversations = json.loads(agent.export(person))["conversations"]
-        found = [m | {"session": c["session"]} for c in conversations for m in c["messages"]]
-        return sorted(found, key=lambda message: message["id"])
+        return json.loads(agent.export(person))["messages"]
 
     return messages
