@@ -6,7 +6,7 @@ are read again, since either may have changed meanwhile.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from uuid import UUID
 
 from django.conf import settings
@@ -119,8 +119,9 @@ def _remember(
 ) -> None:
     found |= _extract(group, [each for each in messages if each.sealed not in found], extractor)
     source, guard = job.arguments.get("source", Source.TEXT), Guard(group.tenant)
+    until = datetime.fromtimestamp(end, UTC) if (end := job.arguments.get("until")) else None
     heard = [
-        Heard(drafts.from_claim(claim, guard), each.at, source, each.id, each.content.name)
+        Heard(drafts.from_claim(claim, guard), each.at, source, each.id, each.content.name, until)
         for each in messages
         for claim in (_for_review(each, found[each.sealed]) if each.held else found[each.sealed])
     ]

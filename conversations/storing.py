@@ -54,9 +54,13 @@ def store(
     session: str = "",
     zone: str = "",
     source: str = Source.TEXT,
+    until: datetime | None = None,
     start: jobs.Start = "worker",
 ) -> Stored:
-    """Store messages with a locked group's own member. They can be found by their words at once."""
+    """Store messages with a locked group's own member. They can be found by their words at once.
+
+    The memories that come of them end at `until`.
+    """
     guard = Guard(group.tenant, standing.to_write(group))
     if zone and zone != group.zone.key:
         group.set_zone(zone)
@@ -79,7 +83,8 @@ def store(
             sessions.note(group, name, (each.content.text for each in live if each.role == "user"))
     # Messages that were sent before are named too, so that `wait` answers for them as it did then.
     ids = [str(message_id) for message_id in known.values() if message_id]
-    job = jobs.enqueue("messages.process", group.own.id, start=start, messages=ids, source=source)
+    arguments = {"messages": ids, "source": source, "until": until and until.timestamp()}
+    job = jobs.enqueue("messages.process", group.own.id, start=start, **arguments)
     return Stored(job, count, sorted(guard.removed))
 
 

@@ -59,6 +59,12 @@ def end(group: Group, memory: Memory, *, source: str = Source.PERSON, reason: st
     edit(group, memory, valid_until=timezone.now(), source=source, reason=reason)
 
 
+def lift_end(group: Group, memory: Memory, *, source: str = Source.PERSON) -> None:
+    """Take away the end date that it was given. Its kind's own lifetime starts afresh."""
+    _restate(memory, _as_draft(memory), source, None, renew=not memory.superseded)
+    _save(group, [memory], {memory.content.slot}, "memory.corrected")
+
+
 def confirm(group: Group, memory: Memory, *, source: str = Source.PERSON, reason: str = "") -> None:
     _note(memory, "confirmed", reason)
     memory.firm, memory.confidence = True, 1.0

@@ -1,10 +1,11 @@
 """One recall, from the person's group to the answer."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -23,7 +24,7 @@ from recall import cache
 from recall.context import Context
 from recall.known import Known
 from recall.results import Reader, Result
-from recall.search import Query
+from recall.search import Hit, Query
 
 MOST_TO_CONFIRM = 5
 HITS_PER_RESULT = 3  # some hits fold into others, or are not served
@@ -35,7 +36,8 @@ class Question:
     query: str
     session: str = ""
     limit: int = 10
-    budget: int = 800
+    #: None is for a caller that wants no context.
+    budget: int | None = 800
     as_of: datetime | None = None
     threshold: float | None = None
     explain: bool = False
@@ -69,7 +71,16 @@ class Answer:
 answered: Hook[[Answer]] = Hook()
 
 
-def recall(group: Group | None, question: Question, actor: str) -> Answer:
+#: So many of the best hits.
+Search = Callable[[int], list[Hit]]
+Choose = Callable[[Reader, Search, Answer, int], list[Result]]
+
+
+def best(reader: Reader, search: Search, answer: Answer, limit: int) -> list[Result]:
+    return reader.results(search(limit * HITS_PER_RESULT), limit)
+
+
+def recall(group: Group | None, question: Question, actor: str, choose: Choose = best) -> Answer:
     """Needs no open scope, and opens none for a person whom this process has cached."""
     if not group:
         return Answer()
@@ -86,13 +97,10 @@ def recall(group: Group | None, question: Question, actor: str) -> Answer:
             return answer
         reader = Reader(known, group.tenant.policy, at, now)
         _pick_standing(known, reader, answer)
-        hits = known.index.search(
-            query,
-            question.limit * HITS_PER_RESULT,
-            threshold=question.threshold,
-            explain=question.explain,
+        search = partial(
+            known.index.search, query, threshold=question.threshold, explain=question.explain
         )
-        answer.results = reader.results(hits, question.limit)
+        answer.results = choose(reader, search, answer, question.limit)
     if question.session:
         with answer.timing("session"):
             try:
@@ -149,6 +157,8 @@ def _most_pressing(memory: Memory) -> tuple[bool, float]:
 def _write_context(
     group: Group, question: Question, reader: Reader, answer: Answer, actor: str
 ) -> None:
+    if question.budget is None:
+        return
     context = Context(
         question.budget, reader.at, group.zone, lambda item_id: group.tenant.mark(item_id, actor)
     )

@@ -85,7 +85,7 @@ def present(answer: Answer, policy: Policy) -> dict[str, Any]:
     }
 
 
-class Recall(ApiView):
+class RecallView(ApiView):
     replayable = False
 
     def patience(self) -> float:
@@ -99,6 +99,8 @@ class Recall(ApiView):
             api_keys.admit(self.key, "read")
             raise
 
+
+class Recall(RecallView):
     @extend_schema(request=RecallIn, responses=RecallOut)
     def post(self, request: Request) -> Response:
         """What matters now, for a reply to this person."""

@@ -75,7 +75,7 @@ class Reader:
             held=line.held,
         )
         memories = [self.known.memories[each] for each in self.known.by_message.get(line.id, ())]
-        if stale := [memory for memory in memories if self._has_lapsed(memory, message_id)]:
+        if stale := [memory for memory in memories if self.has_lapsed(memory, message_id)]:
             yield from self._outdated(result, stale)
         elif len(memories) == 1 and self._stands_for(memories[0], text):
             yield replace(self._memory(memories[0], score), speaker=line.speaker)
@@ -116,7 +116,7 @@ class Reader:
     def _stands_for(self, memory: Memory, text: str) -> bool:
         return self._is_served(memory) and len(memory.content.text) >= WHOLE_MESSAGE * len(text)
 
-    def _has_lapsed(self, memory: Memory, message_id: UUID) -> bool:
+    def has_lapsed(self, memory: Memory, message_id: UUID) -> bool:
         if memory.disputed or any(
             o.corrected and o.message_id == message_id for o in memory.origins
         ):

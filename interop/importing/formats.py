@@ -5,6 +5,7 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from typing import IO, Any
 
+from consent import registry
 from interop.importing import chatgpt, claude, json_rows, mem0, messages, sheets
 from interop.importing.files import File, Unreadable
 from interop.importing.records import Found, Options, Problem, Record, or_problem
@@ -16,9 +17,11 @@ TITLES = {
     "claude": "a Claude export",
     "mem0": "memories from mem0",
     "messages": "OpenAI-style messages",
+    "keepwell": "a Keepwell export",
     "profiles": "a table of profiles",
     "glossary": "a glossary",
 }
+OUR_OWN = re.compile(rb'"format"\s*:\s*"keepwell"')
 JSON = re.compile(rb"\{|\[\s*([\[\]{]|$)")
 WRAPPERS = ("results", "memories", "conversations")
 #: A file is given up when none of this many rows at its start is of a known format.
@@ -27,6 +30,16 @@ UNKNOWN = (
     "This is not a ChatGPT, Claude or Keepwell export, mem0's memories, messages with `role` and "
     "`content`, or a table of profiles or glossary terms."
 )
+
+
+def is_our_own(file: File) -> bool:
+    """An export says so at its start. One whose keys were sorted since starts with a section."""
+    head = file.head().removeprefix(BOM_UTF8).lstrip()
+    first = re.match(rb'\{\s*"(\w+)"', head)
+    key = first[1].decode() if first else ""
+    if key in registry.sections and key not in WRAPPERS:
+        return True
+    return bool(first and OUR_OWN.search(head, 0, 500))
 
 
 def read(file: File, stream: IO[bytes], options: Options) -> Iterator[Record]:

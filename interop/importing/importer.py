@@ -55,13 +55,10 @@ class Importer:
         for file in self.files:
             before = self.report.bytes_read
             try:
-                with file.open() as stream:
-                    for record in formats.read(file, stream, self.options):
-                        self._take(record, file)
-                        if isinstance(record, Found) or self._is_full():
-                            self._flush()
-                            self.report.bytes_read = before + stream.tell()
-                            yield self.report
+                if formats.is_our_own(file):
+                    self._restore(file)
+                else:
+                    yield from self._read(file)
             except Unreadable as error:
                 if len(self.files) == 1 and not self.report.formats:
                     raise
@@ -70,6 +67,24 @@ class Importer:
             self._times_said.clear()
             self.report.bytes_read = before + file.size
             yield self.report
+
+    def _read(self, file: File) -> Iterator[Report]:
+        before = self.report.bytes_read
+        with file.open() as stream:
+            for record in formats.read(file, stream, self.options):
+                self._take(record, file)
+                if isinstance(record, Found) or self._is_full():
+                    self._flush()
+                    self.report.bytes_read = before + stream.tell()
+                    yield self.report
+
+    def _restore(self, file: File) -> None:
+        """Keepwell's own export is one person's, and arrives whole or not at all."""
+        if self.options.person and len(self.files) > 1:
+            raise Invalid(MANY_PEOPLE, field="person")
+        self._take(Found("keepwell"), file)
+        with file.open() as stream, self._transaction():
+            saving.export(stream, self.options, self.report)
 
     def _take(self, record: Record, file: File) -> None:
         self._records += 1

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import IO
 
-from consent import standing
+from consent import importing, standing
 from conversations import storing
 from conversations.storing import Incoming
 from core.errors import Gone, Refusal
+from core.models import Job, new_id
+from identity import people
 from identity.groups import Group
 from interop.importing.records import Options, Problem, Said, Stated
 from interop.importing.report import Report
@@ -74,6 +77,19 @@ def terms(batch: Sequence[Term], report: Report) -> None:
         glossary.save(new)
     report.new["terms"] += len(new)
     report.known["terms"] += len(batch) - len(new)
+
+
+def export(stream: IO[bytes], options: Options, report: Report) -> None:
+    began = new_id()
+    imported = importing.load(stream, into=options.person)
+    report.new.update(imported.added)
+    report.known.update(imported.known)
+    report.skipped[NOT_TAKEN] += sum(imported.refused.values())
+    report.removed.update(imported.removed)
+    report.people.add(options.person or imported.person_id)
+    members = [member.id for member in people.get(imported.person_id).everyone]
+    queued = Job.objects.filter(person_id__in=members, id__gt=began, bulk=True).order_by("id")
+    report.jobs += queued.values_list("id", flat=True)
 
 
 def _heard(

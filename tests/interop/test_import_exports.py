@@ -179,3 +179,17 @@ def test_a_row_past_the_limit_costs_only_itself(monkeypatch, form):
     rows = [(row.line, bool(row.problem)) for row in json_rows.rows(io.BytesIO(data))]
 
     assert rows == [(1, False), (2, True), (3, False)]
+
+
+@pytest.mark.parametrize("sort_keys", [False, True])
+def test_keepwells_own_export_moves_to_another_tenant(agent, outsider, run_import, sort_keys):
+    outsider.say("I live in Hangzhou. My cat is called Miso.")
+    export = json.dumps(json.loads(outsider.export()), indent=1, sort_keys=sort_keys)
+    assert "Would import" in run_import(export, "--dry-run", person=None).output
+    assert agent.person_id() is None
+
+    assert "Found a Keepwell export." in run_import(export, person=None).output
+
+    assert agent.recall()["profile"] == {"city": "Hangzhou"}
+    assert "Miso" in agent.found("我的猫叫什么")[0]
+    assert "nothing new" in run_import(export, person=None).output

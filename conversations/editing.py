@@ -1,0 +1,59 @@
+"""Rewording and deleting single messages. The group must be locked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from consent import standing
+from conversations import cutting, storing
+from conversations.models import Message
+from conversations.storing import Incoming
+from core import database, events, jobs
+from core.errors import Invalid
+from identity.groups import Group, touch
+from profiles import deleting
+from profiles.guards import Guard
+from profiles.models import Statement
+
+
+def delete(group: Group, message_ids: Sequence[UUID]) -> None:
+    """Delete messages, and the memories that have no other source."""
+    if not message_ids:
+        return
+    deleting.retract(group, Statement.objects.of(group).filter(message_id__in=message_ids))
+    cutting.drop(group, Message.objects.of(group).filter(id__in=message_ids).defer("vectors"))
+    events.record("messages.deleted", group.own.id, message_ids)
+
+
+def edit(
+    group: Group,
+    message: Message,
+    *,
+    text: str = "",
+    metadata: dict[str, Any] | None = None,
+    until: datetime | None = None,
+) -> None:
+    """It is as if the new words had been said instead, and its memories are found again."""
+    group = replace(group, own=message.person)
+    before = message.content
+    wanted = Incoming(
+        *(message.role, text or before.text, before.name, message.at),
+        metadata=before.metadata if metadata is None else metadata,
+    )
+    guard = Guard(group.tenant, standing.to_write(group))
+    if not (after := storing.new_message(group, wanted, guard, message.id)):
+        raise Invalid("text: nothing of this may be stored.", field="text")
+    reworded = after.content.text != before.text
+    if reworded:
+        ids = list(Statement.objects.filter(message_id=message.id).values_list("id", flat=True))
+        said = Statement.objects.filter(id__in=ids)
+        said.update(message_id=None)  # or retracting them would cut into the message
+        deleting.retract(group, said, markers=False)
+    changed = ["sealed", *(("digest", "vectors", "embedded_by", "extracted", "held") * reworded)]
+    database.update_rows([after], changed)
+    touch(message.person, rewrite=True)
+    events.record("message.corrected", message.person_id, [message.id])
+    arguments = {"messages": [str(message.id)], "until": until and until.timestamp()}
+    jobs.enqueue("messages.process", message.person_id, start="here", **arguments)

@@ -1,0 +1,116 @@
+"""Search and get_all, from the index that recall keeps of each person."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import islice
+from uuid import UUID
+
+from django.utils import timezone
+
+from conversations.cutting import without_words
+from identity.groups import Group
+from interop.mem0 import shapes
+from interop.mem0.filters import Filter
+from interop.mem0.shapes import Shape
+from profiles.models import Memory
+from recall import cache
+from recall.answering import HITS_PER_RESULT, Answer, Question, Search, recall
+from recall.known import Known
+from recall.results import Reader, Result
+
+#: How much further down the ranking to look, each time that a filter leaves too few.
+WIDER = 8
+
+
+@dataclass
+class Sieve:
+    """Lets through what one user's request asks for, and what is fit for a prompt."""
+
+    user_id: str
+    filter: Filter
+    show_expired: bool = False
+    _shapes: dict[UUID, Shape] = field(default_factory=dict)
+
+    def everything(self, group: Group) -> list[Shape]:
+        if group.paused:
+            return []
+        now, policy = timezone.now(), group.tenant.policy
+        with cache.people().open(group) as known:
+            # Linked members may each hold the same claim.
+            memories = {
+                memory.content.claim: memory
+                for memory in sorted(known.memories.values(), key=lambda each: each.true_at(now))
+                if memory.trust(now, policy) and (self.show_expired or memory.true_at(now))
+            }
+            return list(filter(None, (self._memory(known, each) for each in memories.values())))
+
+    def search(self, group: Group | None, question: Question, actor: str) -> list[Shape]:
+        answer = recall(group, question, actor, choose=self._choose)
+        # These callers have no `constraints` to read, and an allergy matters whatever was asked.
+        found = {result.id: self._shapes[result.id] for result in answer.results}
+        said = {source for result in answer.results for source in result.sources}
+        vital = [
+            self._shapes[memory.id] | {"score": 0.0}
+            for memory in answer.constraints
+            if memory.id in self._shapes and memory.id not in found and not question.threshold
+            if said.isdisjoint(origin.name for origin in memory.origins)
+        ]
+        vital = vital[: max(question.limit - len(found), question.limit // 2)]
+        return [*found.values()][: question.limit - len(vital)] + vital
+
+    def _choose(self, reader: Reader, search: Search, answer: Answer, limit: int) -> list[Result]:
+        known, depth = reader.known, limit
+        for memory in answer.constraints:
+            trusted = memory.vital and memory.trust(reader.now, reader.policy)
+            if trusted and (shape := self._memory(known, memory)):
+                self._shapes[memory.id] = shape
+        while True:
+            hits = search(depth * HITS_PER_RESULT)
+            results = reader.results(hits, depth)
+            kept = list(islice(self._passing(reader, results), limit))
+            if len(kept) == limit or (len(hits) < depth * HITS_PER_RESULT and len(results) < depth):
+                return kept
+            depth *= WIDER
+
+    def _passing(self, reader: Reader, results: list[Result]) -> Iterator[Result]:
+        for result in results:
+            if result.type == "message":
+                shape = self._message(reader, result)
+            elif self.show_expired or not result.outdated:
+                shape = self._memory(reader.known, reader.known.memories[result.id])
+            else:
+                continue
+            if shape:
+                self._shapes[result.id] = shape | {"score": result.score}
+                yield result
+
+    def _memory(self, known: Known, memory: Memory) -> Shape | None:
+        lines = (known.lines.get(origin.message_id.bytes) for origin in memory.origins)
+        sources = (line.open().metadata for line in lines if line)
+        return self._first(shapes.of_memory(memory, self.user_id, sources))
+
+    def _message(self, reader: Reader, result: Result) -> Shape | None:
+        if result.held:
+            return None
+        known, text = reader.known, result.text
+        if result.outdated and not self.show_expired:
+            # Nothing in mem0's shape says "outdated", so what has lapsed is cut out.
+            memories = (known.memories[each] for each in known.by_message[result.id.bytes])
+            lapsed = [m.content.text for m in memories if reader.has_lapsed(m, result.id)]
+            if not (all(each in text for each in lapsed) and (text := without_words(text, lapsed))):
+                return None
+        metadata = known.lines[result.id.bytes].open().metadata
+        if not self.show_expired and _has_expired(metadata, reader.at):
+            return None
+        shape = shapes.of_message(result.id, text, result.role, result.at, metadata, self.user_id)
+        return self._first([shape])
+
+    def _first(self, candidates: Iterable[Shape]) -> Shape | None:
+        passing = filter(self.filter.passes, candidates) if self.filter.narrows else candidates
+        return next(iter(passing), None)
+
+
+def _has_expired(metadata: Shape, at: datetime) -> bool:
+    last_day = metadata.get(shapes.EXPIRY)
+    return isinstance(last_day, str) and last_day < at.date().isoformat()

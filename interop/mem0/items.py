@@ -1,0 +1,114 @@
+"""What mem0 calls a memory id: a memory's, or that of a message which search returned."""
+
+from itertools import pairwise
+from typing import Any
+from uuid import UUID
+
+from consent import standing
+from conversations import cutting, editing
+from conversations.models import Conversation, Message
+from core.errors import Invalid, NotFound
+from identity import people
+from identity.groups import Group
+from interop import times
+from interop.mem0 import scopes, shapes
+from interop.mem0.filters import Filter
+from interop.mem0.shapes import EXPIRY, LIFTED, Shape
+from profiles import correcting, deleting, reading, settling
+from profiles.guards import only_allowed
+from profiles.models import Memory
+
+Item = Memory | Message
+
+
+def get(item_id: str, *, lock: bool = False) -> tuple[Group, Item]:
+    try:
+        messages = Message.objects.filter(id=UUID(item_id))
+    except ValueError:
+        raise NotFound("There is no such memory.") from None
+    person_id = messages.values_list("person_id", flat=True).first()
+    group = people.find(person_id, lock=lock) if person_id else None
+    if group and (message := messages.of(group).first()) and _readable(group, message):
+        return group, message
+    return reading.get(UUID(item_id), lock=lock)
+
+
+def present(group: Group, item: Item) -> Shape:
+    user_id = scopes.user_id(group)
+    if isinstance(item, Message):
+        text, metadata = _readable(group, item), item.content.metadata
+        return shapes.of_message(item.id, text, item.role, item.at, metadata, user_id)
+    sources = Message.objects.of(group).filter(id__in=[each.message_id for each in item.origins])
+    latest = sources.defer("vectors", "digest").order_by("-at", "-id")[:1]
+    return shapes.of_memory(item, user_id, (each.content.metadata for each in latest))[0]
+
+
+def history(group: Group, item: Item) -> list[Shape]:
+    shape = present(group, item)
+    changes = reading.history(group, item) if isinstance(item, Memory) else []
+    edits = [change for change in changes if change["action"] == "edited"]
+    wordings = [None, *(edit["text"] for edit in edits), shape["memory"]]
+    added = item.recorded_at if isinstance(item, Memory) else item.stored_at
+    moments = [added, *(edit["at"] for edit in edits)]
+    return [
+        {"id": f"{item.id}-{number}", "memory_id": item.id, "user_id": shape["user_id"]}
+        | {"old_memory": old, "new_memory": new, "event": "UPDATE" if number else "ADD"}
+        | {"metadata": shape["metadata"], "created_at": at, "updated_at": at}
+        for number, ((old, new), at) in enumerate(zip(pairwise(wordings), moments, strict=True))
+    ]
+
+
+def update(group: Group, item: Item, changes: dict[str, Any]) -> None:
+    """New metadata replaces the old, but not the agent, app and run that are kept in it."""
+    text, before = changes.get("text", ""), item.content.metadata
+    metadata = changes.get("metadata", before) | {n: before[n] for n in LIFTED if n in before}
+    metadata |= {EXPIRY: changes[EXPIRY]} if EXPIRY in changes else {}
+    # New words would otherwise start a new lifetime.
+    until = times.expiry(changes.get(EXPIRY, text and before.get(EXPIRY)))
+    if isinstance(item, Message):
+        if metadata.get(EXPIRY) != before.get(EXPIRY):
+            raise Invalid(f"{EXPIRY}: this id is a message's, which keeps its own.", field=EXPIRY)
+        editing.edit(group, item, text=text, metadata=metadata, until=until)
+        return
+    correcting.edit(group, item, text=text, metadata=metadata, valid_until=until)
+    if EXPIRY in changes and not until:
+        correcting.lift_end(group, item)
+
+
+def delete(group: Group, item: Item, *, with_earlier: bool = False) -> None:
+    """`with_earlier` takes the memories that it replaced too."""
+    if isinstance(item, Message):
+        editing.delete(group, [item.id])
+        return
+    rivals = Memory.objects.of(group).filter(settling.in_slots(group, [item.content.slot]))
+    earlier = rivals.filter(superseded=True, valid_until__lte=item.confirmed_at)
+    deleting.delete_all(group, {*reading.twins(group, item), *(earlier if with_earlier else ())})
+
+
+def delete_all(group: Group, user_id: str, wanted: Filter) -> None:
+    """The person stays, with their consent and identifiers."""
+    memories = Memory.objects.of(group).defer("vectors", "digest")
+    if not wanted.narrows:
+        deleting.delete_all(group, memories)
+        for conversation in Conversation.objects.of(group):
+            cutting.delete_conversation(group, conversation)
+        return
+    messages = Message.objects.of(group).defer("vectors", "digest")
+    editing.delete(group, [m.id for m in messages.iterator() if wanted.passes(_of(m, user_id))])
+    sources = {message.id: message.content.metadata for message in messages.iterator()}
+
+    def is_wanted(memory: Memory) -> bool:
+        said = (sources[each.message_id] for each in memory.origins if each.message_id in sources)
+        return all(map(wanted.passes, shapes.of_memory(memory, user_id, said)))
+
+    deleting.delete_all(group, filter(is_wanted, memories))
+
+
+def _of(message: Message, user_id: str) -> Shape:
+    text, metadata = message.content.text, message.content.metadata
+    return shapes.of_message(message.id, text, message.role, message.at, metadata, user_id)
+
+
+def _readable(group: Group, message: Message) -> str:
+    """Consent that was withdrawn holds before its data has been deleted."""
+    return only_allowed(message.content.text, standing.grants(group)[message.person_id])[0]
