@@ -93,6 +93,8 @@ class ReceiptKeyOut(serializers.Serializer[Any]):
 
 
 class Consents(ApiView):
+    withdraws = True
+
     @extend_schema(request=ConsentIn, responses={201: ConsentOut})
     def post(self, request: Request) -> Response:
         """Record that a person granted or withdrew consent. Withdrawing deletes that category."""

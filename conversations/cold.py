@@ -11,8 +11,9 @@ from uuid import UUID
 
 from django.db import connection
 from django.db.backends.utils import truncate_name
-from django.db.models import BooleanField, QuerySet
-from django.db.models.expressions import RawSQL
+from django.db.models import QuerySet
+from django.db.models.sql import Query
+from django.db.models.sql.datastructures import BaseTable
 
 from conversations.models import Message
 from core import row_security
@@ -27,10 +28,19 @@ FOREIGN_KEYS = """
 """
 
 
+class _Only(BaseTable):
+    def as_sql(self, *args: Any, **kwargs: Any) -> Any:
+        sql, values = super().as_sql(*args, **kwargs)
+        return f"ONLY {sql}", values
+
+
+class _HotQuery(Query):
+    base_table_class = _Only
+
+
 def hot() -> QuerySet[Message]:
-    # PostgreSQL can skip neither table for this, so narrow it by person.
-    is_hot = RawSQL(f"{HOT}.tableoid = '{HOT}'::regclass", [], BooleanField())
-    return Message.objects.filter(is_hot)
+    """The messages that have not moved, read without touching the cold tier."""
+    return QuerySet(Message, _HotQuery(Message))
 
 
 def move(message_ids: Sequence[UUID]) -> int:

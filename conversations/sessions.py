@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 from redis import RedisError
 
-from core import limits, valkey
+from core import breaker, limits, valkey
 from core.errors import TooLarge
 from identity.groups import Group
 from identity.models import Person
@@ -38,6 +38,7 @@ def get(group: Group, session: str) -> State:
     return state
 
 
+@breaker.VALKEY.writing()
 def update(group: Group, session: str, changes: State) -> None:
     """Set these keys, and unset those given as None. The group must be locked."""
     for member in _own_last(group):
@@ -60,7 +61,7 @@ def note(group: Group, session: str, texts: Iterable[str]) -> None:
     """New messages keep a session alive, and leave their order numbers and the like in it."""
     found = (match for text in texts for match in ENTITY.finditer(text))
     entities = {KINDS[match[1].lower()]: match[2] for match in found}
-    with suppress(RedisError, TooLarge):  # The messages are what must not be lost.
+    with suppress(RedisError, breaker.ReadOnly, TooLarge):  # The messages must not be lost.
         get(group, session)
         if entities:
             update(group, session, entities)

@@ -14,6 +14,10 @@ from core.errors import Unavailable
 Statement = tuple[str, Sequence[Any] | dict[str, Any]]
 
 
+class Contended(OperationalError):
+    """Waiting for a lock failed, which says more of its holder than of the server."""
+
+
 @contextmanager
 def patience(seconds: float) -> Iterator[None]:
     """Give up on any one answer after this long. A frozen server ignores statement_timeout."""
@@ -48,7 +52,19 @@ def binary_rows(queryset: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
 
 def lock(name: bytes) -> None:
     """Wait for whoever holds this name, then hold it until the transaction ends."""
-    one_trip(("SELECT pg_advisory_xact_lock(%s)", [int.from_bytes(name[-8:], signed=True)]))
+    try:
+        one_trip(("SELECT pg_advisory_xact_lock(%s)", [_lock_number(name)]))
+    except OperationalError as error:
+        raise Contended from error
+
+
+def try_lock(name: bytes) -> bool:
+    """`lock`, unless someone else holds it."""
+    return one_trip(("SELECT pg_try_advisory_xact_lock(%s)", [_lock_number(name)]))[0][0][0]
+
+
+def _lock_number(name: bytes) -> int:
+    return int.from_bytes(name[-8:], signed=True)
 
 
 def update_rows(rows: Sequence[Model], columns: Sequence[str]) -> None:

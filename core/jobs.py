@@ -13,7 +13,7 @@ from django.db import transaction
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 
-from core import database, tenancy
+from core import database, metrics, tenancy
 from core.errors import Refusal
 from core.models import Job
 
@@ -95,7 +95,8 @@ def run(job_id: UUID | str, *, wait: bool = True) -> bool:
         with tenancy.scope(job.tenant_id, job.actor):
             if not unfinished.select_for_update(skip_locked=not wait).first():
                 return wait
-            _kinds[job.kind].work(job)
+            with metrics.job_seconds.labels(job.kind).time():
+                _kinds[job.kind].work(job)
             unfinished.update(status=Job.Status.DONE, error="", due_at=timezone.now())
     except Exception as error:
         log.exception("Job %s failed.", job)

@@ -53,6 +53,10 @@ def named(name: str | None) -> Tenant:
     raise NotFound(f"Choose a tenant with --tenant: {names}.", field="tenant")
 
 
+def named_or_all(name: str | None) -> list[Tenant]:
+    return [named(name)] if name else list(Tenant.objects.order_by("name"))
+
+
 @lru_cache(maxsize=4096)
 def at_revision(tenant_id: UUID, revision: UUID) -> Tenant:
     """Shared between requests: read it, and never change it."""

@@ -1,6 +1,8 @@
 """The base of every REST view: the key, the tenant's transaction, replays and errors."""
 
+import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -11,14 +13,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from core import database
+from core import breaker, database
 from core.api import wire
 from core.api.inputs import Text, checked
 from core.errors import WrongMethod
+from core.hooks import Hook
 from identity import api_keys, references, replays
 from identity.models import ApiKey
 
 Shape = type[serializers.Serializer[Any]]
+
+#: Fired with a view, the status of its answer, and the seconds that it took.
+served: Hook[["ApiView", int, float]] = Hook()
 
 
 class PersonField(Text):
@@ -41,20 +47,27 @@ class ApiView(APIView):
     scope = ""
     #: False where the answer holds content or a secret, and the call is safe to repeat.
     replayable = True
+    #: Whether it counts in the health measure of recall errors.
+    recalls = False
+    #: True for a call that takes something back, which is tried even while writes are paused.
+    withdraws = False
     key: ApiKey
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        began = time.perf_counter()
         self.args, self.kwargs, self.headers = args, kwargs, {"Cache-Control": "no-store"}
         self.request = Request(request)
         self.request.accepted_renderer = wire.JsonRenderer()
         self.request.accepted_media_type = wire.JsonRenderer.media_type
         try:
             handler = partial(self.handler(), self.request, **kwargs)
-            with database.patience(self.patience()):
+            guard = breaker.POSTGRESQL.writing() if self.can_be_paused() else nullcontext()
+            with guard, database.patience(self.patience()):
                 self.key = api_keys.claimed_by(self.secret())
                 response = self.answer(handler)
         except Exception as error:
             response = self.refuse(error)
+        served.fire(self, response.status_code, time.perf_counter() - began)
         return self.finalize_response(self.request, response)
 
     def handler(self) -> Callable[..., Response]:
@@ -82,6 +95,10 @@ class ApiView(APIView):
 
     def replays(self, method: str) -> bool:
         return self.replayable and method not in ("GET", "HEAD")
+
+    def can_be_paused(self) -> bool:
+        exempt = self.recalls or self.withdraws or self.scope == "read"
+        return self.request.method in ("POST", "PUT", "PATCH") and not exempt
 
     def patience(self) -> float:
         return settings.DATABASE_PATIENCE

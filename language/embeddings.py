@@ -84,6 +84,10 @@ class EndpointEmbedder:
         rows: list[list[float]] = []
         while batch := list(islice(inputs, ENDPOINT_BATCH)):
             rows += self._request(batch)
+        if wrong := {len(row) for row in rows} - {self.size}:
+            raise EmbeddingError(
+                f"The embedding endpoint gave a vector of {min(wrong)} numbers, not {self.size}."
+            )
         return unit(np.array(rows, np.float32).reshape(len(texts), self.size))
 
     def _request(self, texts: list[str]) -> list[list[float]]:
@@ -94,6 +98,8 @@ class EndpointEmbedder:
         except OpenAIError as error:
             # The endpoint's own message may quote the text, and would end up in a log.
             raise EmbeddingError(f"The embedding endpoint failed: {type(error).__name__}") from None
+        if len(answer.data) != len(texts):
+            raise EmbeddingError("The embedding endpoint did not give one vector for each text.")
         return [item.embedding for item in sorted(answer.data, key=lambda item: item.index)]
 
 

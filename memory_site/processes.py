@@ -1,7 +1,9 @@
 """The command lines of Keepwell's three kinds of process."""
 
 import os
+import shutil
 import sys
+from pathlib import Path
 
 # One request is one thread's work. A pool of BLAS threads would only spin against the others.
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
@@ -10,6 +12,13 @@ ENVIRONMENT |= {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running th
 # -P keeps the working folder off the path, where it might have a `core` of its own.
 PYTHON = [sys.executable, "-P", "-m"]
 CELERY = [*PYTHON, "celery", "--app=memory_site.celery", "--quiet"]
+
+
+def environment(metrics: Path) -> dict[str, str]:
+    """For one node's processes, which share their metrics through this folder. It is emptied."""
+    shutil.rmtree(metrics, ignore_errors=True)
+    metrics.mkdir(mode=0o700)
+    return ENVIRONMENT | {"PROMETHEUS_MULTIPROC_DIR": str(metrics)}
 
 
 def default_web_workers() -> int:

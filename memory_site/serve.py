@@ -54,9 +54,10 @@ def _start(supervisor: Supervisor, host: str, port: int, workers: int) -> str:
             return client.get(f"{url}/healthz").is_success
         return False
 
-    web = supervisor.start("web", processes.web(host, port, workers), processes.ENVIRONMENT)
-    supervisor.start("worker", processes.worker(), processes.ENVIRONMENT)
-    supervisor.start("scheduler", processes.scheduler(), processes.ENVIRONMENT)
+    environment = processes.environment(Home.from_env().path / "metrics")
+    web = supervisor.start("web", processes.web(host, port, workers), environment)
+    supervisor.start("worker", processes.worker(), environment)
+    supervisor.start("scheduler", processes.scheduler(), environment)
     with httpx.Client(trust_env=False) as client:
         supervisor.wait_until(web, answers)
     return url

@@ -4,6 +4,7 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from memory_site import health
+from operations import scraping
 
 APPS = (
     "recall",
@@ -13,6 +14,7 @@ APPS = (
     "identity",
     "graph",
     "interop",
+    "operations",
     "dashboard",
 )
 
@@ -21,6 +23,7 @@ urlpatterns = [
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(url_name="schema")),
     path("healthz", health.healthz),
+    path("metrics", scraping.metrics),
     path("mem0/", include("interop.mem0.urls")),
     path("me/", include("dashboard.pages.urls")),
     path("admin/", admin.site.urls),

@@ -32,6 +32,8 @@ def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]
 def warmed_up() -> Any:
     """The application, with all that a first request would otherwise wait for."""
     from memory_site import health
+    from operations import watch
 
     health.warm_up()
+    watch.start()
     return application

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django_cryptography.fields import encrypt
 
 from core.models import TenantRow
 from identity.models import PersonalRow
@@ -57,6 +58,8 @@ class Cleanup(TenantRow):
     #: Spent working, which leaves out waiting in the queue.
     seconds = models.FloatField(default=0)
     people = models.PositiveIntegerField(default=0)
+    #: People for whom it failed. The next run tries them again.
+    skipped = models.PositiveIntegerField(default=0)
     #: Rows, by step.
     counts = models.JSONField(default=dict)
 
@@ -66,3 +69,19 @@ class Cleanup(TenantRow):
     @property
     def rows(self) -> int:
         return sum(self.counts.values())
+
+
+class Chat(TenantRow):
+    """The group chat that gets a tenant's cleanup reports. Its URL is all it takes to post."""
+
+    class Service(models.TextChoices):
+        WECOM = "wecom", "WeCom"
+        DINGTALK = "dingtalk", "DingTalk"
+        SLACK = "slack", "Slack"
+
+    service = models.CharField(max_length=8, choices=Service)
+    url = encrypt(models.CharField(max_length=2000))
+    secret = encrypt(models.CharField(max_length=256, blank=True))
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant_id"], name="one_chat")]

@@ -21,4 +21,5 @@ def text(run: Cleanup, tenant_name: str) -> str:
     title = "Keepwell cleanup" + " (dry run, nothing changed)" * run.dry_run
     totals = f"People: {run.people:,}. Rows: {run.rows:,}. Time: {run.seconds:.1f} s."
     steps = (f"{title}: {count:,}" for title, count in lines(run))
-    return "\n".join([f"{title} for {tenant_name}", totals, *steps])
+    skipped = [f"People skipped after an error: {run.skipped:,}"] if run.skipped else []
+    return "\n".join([f"{title} for {tenant_name}", totals, *steps, *skipped])

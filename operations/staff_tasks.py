@@ -23,7 +23,7 @@ def still_open() -> QuerySet[StaffTask]:
 def close(task: StaffTask) -> None:
     closing = still_open().filter(id=task.id)
     if closing.update(closed_at=timezone.now(), closed_by=tenancy.current().actor):
-        events.record("task.closed", task.person_id, [task.id], kind=task.kind)
+        events.record("task.closed", task.person_id, [task.id], task=task.kind)
 
 
 def open_for_expired(person_id: UUID, memory_id: UUID) -> None:
@@ -35,7 +35,7 @@ def open_for_expired(person_id: UUID, memory_id: UUID) -> None:
         task = StaffTask.objects.create(
             person=group.own, kind=StaffTask.Kind.REASSESS_RISK, memory_id=memory_id
         )
-        events.record("task.opened", person_id, [task.id, memory_id], kind=task.kind)
+        events.record("task.opened", person_id, [task.id, memory_id], task=task.kind)
 
 
 def close_if_assessed(memory_ids: Sequence[UUID]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.conf import settings
 
+from core.errors import Unavailable
 from language import digest, embeddings
 from profiles.models import Findable
 
@@ -29,6 +30,10 @@ def label() -> str:
 
 def embed(rows: Sequence[Findable], texts: Sequence[str]) -> None:
     """Give the rows their sealed vectors, without saving them."""
-    for row, vectors in zip(rows, digest.vectors(texts, for_recall()), strict=True):
+    try:
+        embedded = digest.vectors(texts, for_recall())
+    except embeddings.EmbeddingError as error:
+        raise Unavailable(str(error)) from error  # so that a failed job says why
+    for row, vectors in zip(rows, embedded, strict=True):
         row.seal("vectors", vectors)
         row.embedded_by = label()

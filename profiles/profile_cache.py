@@ -8,7 +8,7 @@ from typing import Any
 from django.utils import timezone
 from redis import RedisError
 
-from core import valkey
+from core import metrics, valkey
 from identity.groups import Group
 from profiles import reading
 from profiles.fields import registry
@@ -18,7 +18,10 @@ from profiles.models import Field, Memory
 def read(group: Group, fields: Sequence[Field]) -> dict[str, Any]:
     if group.paused:
         return {}
-    values = cached(group, [field for field in fields if cacheable(field)])
+    asked = [field for field in fields if cacheable(field)]
+    values = cached(group, asked)
+    metrics.cache_reads.labels("profile", "hit").inc(len(values))
+    metrics.cache_reads.labels("profile", "miss").inc(len(asked) - len(values))
     if missing := [field for field in fields if field.name not in values]:
         values |= _load(group, missing)
     return {field.name: values[field.name] for field in fields if values[field.name] is not None}

@@ -131,6 +131,8 @@ def remember(group: Group, heard: Sequence[Heard], allowed: standing.Grants) -> 
         results.append(saved)
     _store(group, [saved for saved in results if saved], statements)
     settling.settle(group, slots)
+    if ids := dict.fromkeys(saved.memory.id for saved in results if saved):
+        events.record("memory.saved", group.own.id, ids)
     return results
 
 
@@ -225,8 +227,6 @@ def _store(group: Group, saved: list[Saved], statements: list[Statement]) -> Non
         )
     Statement.objects.bulk_create(statements)
     embed_soon(memory for memory, _ in saved)
-    if saved:
-        events.record("memory.saved", group.own.id, [*new, *again])
 
 
 def embed_soon(memories: Iterable[Memory]) -> None:

@@ -22,7 +22,9 @@ from profiles import embedding, glossary, reading
 from profiles.models import Memory
 from recall import cache
 from recall.context import Context
+from recall.experiments import running
 from recall.known import Known
+from recall.models import Arm
 from recall.results import Reader, Result
 from recall.search import Hit, Query
 
@@ -56,6 +58,8 @@ class Answer:
     degraded: list[str] = field(default_factory=list)
     #: Why a known person's answer is empty: "paused" or "no_consent".
     withheld: str | None = None
+    #: While an experiment runs, whether this person has memory.
+    arm: Arm | None = None
     #: Seconds, by layer.
     timings: dict[str, float] = field(default_factory=dict)
 
@@ -88,6 +92,8 @@ def recall(group: Group | None, question: Question, actor: str, choose: Choose =
     if group.paused:
         answer.withheld = "paused"
         return answer
+    if experiment := running.current(group.tenant):
+        answer.arm = running.arm(experiment, group)
     at = question.as_of or now
     query = _query(group, question, at, answer)
     with answer.timing("memories"), cache.people().open(group) as known:
@@ -101,6 +107,10 @@ def recall(group: Group | None, question: Question, actor: str, choose: Choose =
             known.index.search, query, threshold=question.threshold, explain=question.explain
         )
         answer.results = choose(reader, search, answer, question.limit)
+        if known.has_other_vectors:
+            answer.degraded.append("reembedding")
+    if answer.arm == Arm.OFF:
+        _keep_health_constraints_only(answer)
     if question.session:
         with answer.timing("session"):
             try:
@@ -148,6 +158,12 @@ def _pick_standing(known: Known, reader: Reader, answer: Answer) -> None:
             waiting.append(memory)
     answer.constraints = sorted(constraints.values(), key=_most_pressing)
     answer.to_confirm = sorted(waiting, key=_most_pressing)[:MOST_TO_CONFIRM]
+
+
+def _keep_health_constraints_only(answer: Answer) -> None:
+    answer.constraints = [memory for memory in answer.constraints if memory.vital]
+    answer.to_confirm = [memory for memory in answer.to_confirm if memory.vital]
+    answer.profile, answer.results = {}, []
 
 
 def _most_pressing(memory: Memory) -> tuple[bool, float]:

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from core import database, limits
+from core import database, limits, metrics
 from core.api.inputs import Input, Moment, Name, Text
 from core.errors import Invalid
 from identity import api_keys, people
@@ -17,6 +17,7 @@ from identity.views import ApiView, PersonField
 from profiles import reading
 from profiles.api.memories import MemoryOut
 from recall.answering import Answer, Question, recall
+from recall.models import Arm
 
 
 class RecallIn(Input):
@@ -64,6 +65,9 @@ class RecallOut(serializers.Serializer[Any]):
     suggestions = SuggestionOut(many=True)
     degraded = serializers.ListField(child=serializers.CharField(), help_text="What was left out.")
     withheld = serializers.ChoiceField(["paused", "no_consent"], allow_null=True)
+    arm = serializers.ChoiceField(
+        Arm.values, allow_null=True, help_text="In an experiment, whether this person has memory."
+    )
 
 
 RESULT_KEYS = tuple(ResultOut().fields)
@@ -82,11 +86,13 @@ def present(answer: Answer, policy: Policy) -> dict[str, Any]:
         "suggestions": answer.suggestions,
         "degraded": answer.degraded,
         "withheld": answer.withheld,
+        "arm": answer.arm,
     }
 
 
 class RecallView(ApiView):
     replayable = False
+    recalls = True
 
     def patience(self) -> float:
         return settings.RECALL_PATIENCE
@@ -105,7 +111,8 @@ class Recall(RecallView):
     def post(self, request: Request) -> Response:
         """What matters now, for a reply to this person."""
         body = self.body(RecallIn)
-        tenant, group = people.find_with_key(self.key, body.pop("person"))
+        with metrics.layer_seconds.labels("person").time():
+            tenant, group = people.find_with_key(self.key, body.pop("person"))
         with database.patience(settings.DATABASE_PATIENCE):  # A long history takes time to load.
             answer = recall(group, Question(**body), self.key.actor)
         return Response(present(answer, tenant.policy))

@@ -3,6 +3,7 @@
 Nothing here decides what is current: every request brings the person's version from PostgreSQL.
 """
 
+import random
 import sys
 import threading
 import time
@@ -16,7 +17,7 @@ from django.conf import settings
 from django.db import transaction
 from redis import RedisError
 
-from core import valkey
+from core import metrics, valkey
 from identity.groups import Group
 from identity.models import Person
 from recall.known import Known, epochs
@@ -41,8 +42,11 @@ class People:
     def open(self, group: Group) -> Iterator[Known]:
         with self._lock:
             known = self._known.get(group.id)
+            result = "hit"
             if not known or known.epochs != epochs(group):
                 known = self._known[group.id] = Known(group)
+                result = "miss"
+        metrics.cache_reads.labels("index", result).inc()
         with known.lock:
             if known.epochs and known.is_behind(group):
                 try:
@@ -62,6 +66,16 @@ class People:
     def holds(self, person_id: UUID) -> bool:
         with self._lock:
             return person_id in self._known
+
+    def pick(self) -> Known | None:
+        """Anyone's, at random."""
+        with self._lock:
+            held = list(self._known)
+            return self._known.get(random.choice(held)) if held else None
+
+    def discard(self, person_id: UUID) -> None:
+        with self._lock:
+            self._known.pop(person_id, None)
 
     def evict(self, person_id: UUID, epoch: int, reader_id: UUID) -> None:
         with self._lock:

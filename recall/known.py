@@ -64,6 +64,7 @@ class Known:
 
     def __init__(self, group: Group) -> None:
         self.lock = threading.Lock()
+        self.tenant_id, self.person_id = group.tenant.id, group.id
         self.epochs = epochs(group)
         self.index = Index(embedding.for_recall().size)
         self.grants: dict[UUID, standing.Grants] = {}
@@ -79,6 +80,12 @@ class Known:
         self._indexed: dict[UUID, bool] = {}
         self._versions = {member.id: -1 for member in group.members}
         self._bytes = 0
+        self._by_other_model: set[bytes | UUID] = set()
+
+    @property
+    def has_other_vectors(self) -> bool:
+        """Whether some rows still wait for `keepwell reembed`, and are found by words alone."""
+        return bool(self._by_other_model)
 
     @property
     def nbytes(self) -> int:
@@ -121,6 +128,7 @@ class Known:
                 text = sealer.unseal_json(sealed, key, b"sealed")["text"]
                 if only_allowed(text, self.grants[person_id])[1]:
                     continue
+            self._note_model(key, model, label)
             name = sealer.unseal_json(speaker, key, b"sealed_speaker") if speaker else ""
             self.lines[key] = Line(key, person_id, sealer, sealed, role, name, at, held, embedded)
             self._bytes += 0 if before else len(sealed) + MESSAGE_OVERHEAD_BYTES
@@ -142,6 +150,13 @@ class Known:
         if not memory.alone or self._indexed.get(memory.id) in (True, embedded):
             return []
         self._indexed[memory.id] = embedded
+        self._note_model(memory.id, memory.embedded_by, embedding.label())
         vectors = memory.unseal("vectors") if embedded else None
         at = min(memory.spans[0][0], memory.confirmed_at.timestamp())
         return [Entry(memory.id, "memory", "", memory.id, at, memory.unseal("digest"), vectors)]
+
+    def _note_model(self, key: bytes | UUID, model: str, label: str) -> None:
+        if model == label:
+            self._by_other_model.discard(key)
+        elif model:
+            self._by_other_model.add(key)

@@ -1,5 +1,12 @@
 from django.urls import path
 
 from recall import api
+from recall.experiments import api as experiments
 
-urlpatterns = [path("recall", api.Recall.as_view())]
+urlpatterns = [
+    path("recall", api.Recall.as_view()),
+    path("outcomes", experiments.Outcomes.as_view()),
+    path("experiments", experiments.Experiments.as_view()),
+    path("experiments/<uuid:experiment_id>/stop", experiments.Stop.as_view()),
+    path("experiments/<uuid:experiment_id>/results", experiments.Results.as_view()),
+]

@@ -48,6 +48,15 @@ def database(django_db_blocker):
     reads.flush()
 
 
+@pytest.fixture(autouse=True)
+def closed_breakers():
+    """One test's outage must not pause the next one's writes."""
+    from core.breaker import breakers
+
+    for breaker in breakers.values():
+        breaker.reset()
+
+
 @pytest.fixture
 def new_agent():
     """Makes an agent for a new tenant: `new_agent(preset="strict", pending_hours=0)`."""

@@ -1,0 +1,163 @@
+"""The nightly cleanup, as a chain of short jobs.
+
+Each job commits its batch with its counts and the next job, which says where to go on from. So a
+run that is cut short resumes on any worker, and does and counts nothing twice.
+"""
+
+import logging
+import time
+from collections import Counter, defaultdict
+from datetime import date, datetime, timedelta
+from typing import Any
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from django.db import transaction
+from django.db.models import Count
+from django.utils import timezone
+from redis import RedisError
+
+from core import database, events, jobs
+from core.errors import Unavailable
+from core.models import Job
+from identity import people
+from identity.groups import Group
+from identity.models import Person, Tenant
+from operations import chat, stray_keys
+from operations.models import Cleanup
+from operations.steps import STEPS
+
+log = logging.getLogger(__name__)
+
+HOUR = 3
+BATCH = 10_000
+PEOPLE_AT_ONCE = 500
+#: A batch holds its people's locks, and their writes wait for it.
+BATCH_SECONDS = 0.5
+REPORTS_KEPT = timedelta(days=365)
+KIND = "cleanup.batch"
+
+
+def night_of(moment: datetime, zone: str) -> date:
+    """The date of the last 03:00 on the zone's clocks."""
+    return (moment.astimezone(ZoneInfo(zone)) - timedelta(hours=HOUR)).date()
+
+
+def start_if_due(tenant: Tenant) -> None:
+    """A night that was missed is made up for at once."""
+    night = night_of(timezone.now(), tenant.policy.timezone)
+    if night > night_of(tenant.created_at, tenant.policy.timezone):
+        with tenant.scope():
+            if not Cleanup.objects.filter(night__gte=night).exists():
+                start(night=night)
+
+
+def start(*, dry_run: bool = False, night: date | None = None) -> Cleanup:
+    """Start a run for the current tenant, or return the one that is under way."""
+    database.lock(Tenant.current().lookups.lookup("cleanup"))
+    runs = Cleanup.objects.filter(dry_run=dry_run)
+    if run := runs.filter(finished_at=None).first() or (night and runs.filter(night=night).first()):
+        return run
+    run = Cleanup.objects.create(dry_run=dry_run, night=night, started_at=timezone.now())
+    jobs.enqueue(KIND, start="bulk", run=str(run.id))
+    return run
+
+
+def finish_here(tenant: Tenant, run: Cleanup) -> Cleanup:
+    """Do what is left of a run in this thread. It opens its own scopes."""
+    queued = Job.objects.filter(kind=KIND, status=Job.Status.QUEUED, arguments__run=str(run.id))
+    while job := queued.first():
+        if not jobs.run(job.id):
+            raise Unavailable("A batch failed. Run this again, or leave it to a worker.")
+    with tenant.scope():
+        return Cleanup.objects.get(id=run.id)
+
+
+@jobs.handles(KIND, attempts=None)
+def do_batch(job: Job) -> None:
+    run, began = Cleanup.objects.get(id=job.arguments["run"]), time.monotonic()
+    run.counts = Counter(run.counts)
+    if "scan" in job.arguments:
+        onward = _sweep_keys(run, job.arguments["scan"])
+    else:
+        onward = _walk(run, job.arguments.get("from"), job.arguments.get("counted"), began)
+    run.seconds += time.monotonic() - began
+    if onward:
+        jobs.enqueue(KIND, start="bulk", run=str(run.id), **onward)
+    else:
+        _finish(run)
+    run.save()
+
+
+def _walk(run: Cleanup, first: str | None, counted: str | None, began: float) -> dict[str, Any]:
+    """Serve people in the order of their ids, from `first`. Returns where to go on from."""
+    everyone = Person.objects.exclude(status=Person.Status.DELETED).order_by("id")
+    page = everyone.filter(id__gte=first or UUID(int=0)).values_list("id", "main_id")
+    main_ids = dict(page[: PEOPLE_AT_ONCE + 1])
+    ids = list(main_ids)
+    due = _due(run, ids[:PEOPLE_AT_ONCE])
+    room, holding = BATCH, False
+    for person_id in sorted(due):
+        if run.dry_run:
+            done = due[person_id]
+        else:
+            # Waiting for one lock while holding others could deadlock with a link.
+            in_time = time.monotonic() - began < BATCH_SECONDS
+            if holding and not (in_time and database.try_lock(main_ids[person_id].bytes)):
+                return {"from": str(person_id)}
+            done, holding = _serve(run, person_id, due[person_id], room), True
+            room -= done.total()
+        run.counts.update(done)
+        run.people += bool(done) and str(person_id) != counted
+        if not room:
+            return {"from": str(person_id), "counted": str(person_id)}
+    return {"from": str(ids[-1])} if len(ids) > PEOPLE_AT_ONCE else {"scan": 0}
+
+
+def _due(run: Cleanup, person_ids: list[UUID]) -> dict[UUID, Counter[str]]:
+    due: dict[UUID, Counter[str]] = defaultdict(Counter)
+    for step in STEPS:
+        rows = step.due(run.started_at).filter(person_id__in=person_ids)
+        for person_id, count in rows.values_list("person_id").annotate(Count("id")):
+            due[person_id][step.name] = count
+    return due
+
+
+def _serve(run: Cleanup, person_id: UUID, due: Counter[str], room: int) -> Counter[str]:
+    try:
+        with transaction.atomic():
+            group = people.find(person_id, lock=True)
+            return _clear(group, due, room, run.started_at) if group else Counter()
+    except Exception:
+        # One person's damaged row must not keep everyone else's data past its time.
+        log.exception("The cleanup skipped person %s.", person_id)
+        run.skipped += 1
+        return Counter()
+
+
+def _clear(group: Group, due: Counter[str], room: int, now: datetime) -> Counter[str]:
+    done: Counter[str] = Counter()
+    for step in STEPS:
+        theirs = step.due(now).filter(person=group.own).values_list("id", flat=True)
+        if due[step.name] and (ids := list(theirs[: room - done.total()])):
+            step.clear(group, ids, now)
+            done[step.name] = len(ids)
+    return done
+
+
+def _sweep_keys(run: Cleanup, cursor: int) -> dict[str, Any]:
+    try:
+        cursor, stray = stray_keys.sweep(run.tenant_id, cursor, BATCH, dry_run=run.dry_run)
+    except RedisError:
+        log.exception("Valkey failed, so stray keys wait for the next cleanup.")
+        return {}
+    run.counts["sessions"] += stray
+    return {"scan": cursor} if cursor else {}
+
+
+def _finish(run: Cleanup) -> None:
+    run.finished_at = timezone.now()
+    if not run.dry_run:
+        Cleanup.objects.filter(finished_at__lt=run.finished_at - REPORTS_KEPT).delete()
+        events.record("cleanup.finished", ids=[run.id], rows=str(run.rows))
+        chat.announce(run)

@@ -1,0 +1,44 @@
+"""A person who has been away for two years: what was known of them becomes history."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from core import events
+from graph.models import Action
+from identity.audit.models import Sighting
+from identity.groups import Group
+from identity.models import Person
+from profiles import settling
+from profiles.models import Memory, Statement
+
+IDLE = timedelta(days=730)
+
+
+def due(now: datetime) -> QuerySet[Memory]:
+    """Memories with no end of their own, but for health constraints, which never lapse."""
+    since, main_id = now - IDLE, OuterRef("person__main_id")
+    members = Person.objects.filter(main_id=OuterRef(main_id))
+    return (
+        Memory.objects.filter(Exists(_open(now).filter(memory=OuterRef("id"))))
+        .filter(person__last_used__lt=since, superseded=False, valid_until=None)
+        .exclude(kind="constraint", category="health")
+        .exclude(Exists(Person.objects.filter(main_id=main_id, last_used__gte=since)))
+        .exclude(Exists(Action.objects.filter(person__in=members)))
+        # A recall writes nothing to the person's row. The audit trail has it.
+        .exclude(Exists(Sighting.objects.filter(item_id__in=members, last_at__gte=since)))
+    )
+
+
+def archive(group: Group, ids: list[UUID], now: datetime) -> None:
+    """End them as of now. Nothing is deleted, and saying one again brings it back."""
+    ending = Memory.objects.of(group).filter(id__in=ids)
+    _open(now).filter(memory_id__in=ids).update(until=now)
+    settling.settle(group, {memory.content.slot for memory in ending})
+    ending.update(expiry_noted=True)  # They are nobody's task.
+    events.record("person.archived", group.own.id, ids)
+
+
+def _open(now: datetime) -> QuerySet[Statement]:
+    return Statement.objects.filter(until=None, since__lte=now)

@@ -1,0 +1,22 @@
+from consent.webhooks import endpoints, sending
+from core import events
+from identity import views
+from operations import staff_tasks, watch
+from recall import answering
+
+views.served.listen(watch.count_request)
+answering.answered.listen(watch.count_layers)
+
+SENT = {"task.opened", "task.closed"}
+endpoints.kinds |= SENT
+
+
+@events.happened.listen
+def follow(event: events.Event) -> None:
+    if event.action in SENT:
+        sending.send(event.action, event.person_id, event.ids, **event.detail)
+    elif event.action == "memory.expired":
+        if event.person_id and event.detail["field"] == staff_tasks.FIELD:
+            staff_tasks.open_for_expired(event.person_id, event.ids[0])
+    elif event.action in ("memory.saved", "memory.confirmed", "memory.corrected"):
+        staff_tasks.close_if_assessed(event.ids)

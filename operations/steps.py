@@ -1,0 +1,58 @@
+"""What the cleanup does to a person's rows, in order. No row is due for two steps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from conversations import cold, cutting
+from conversations.models import Message
+from graph import changes, history
+from graph.models import Action
+from identity.groups import Group
+from identity.models import Tenant
+from operations import idle_profiles
+
+HOT = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    #: The tenant's rows that are due at a moment.
+    due: Callable[[datetime], QuerySet[Any]]
+    #: Deals with some of them, which are a locked group's own member's, so that they are not.
+    clear: Callable[[Group, list[UUID], datetime], object]
+
+
+def _kept_since(now: datetime) -> datetime:
+    return now - timedelta(days=Tenant.current().policy.message_days)
+
+
+def _past_retention(now: datetime) -> QuerySet[Message]:
+    return Message.objects.filter(stored_at__lt=_kept_since(now))
+
+
+def _drop_messages(group: Group, ids: list[UUID], now: datetime) -> None:
+    messages = Message.objects.of(group).filter(id__in=ids)
+    cutting.drop(group, messages.only("person", "conversation", "lookup"))
+
+
+def _remove_actions(group: Group, ids: list[UUID], now: datetime) -> None:
+    Action.objects.filter(id__in=ids).delete()
+    changes.note_people([group.own.id])
+
+
+def _cooled(now: datetime) -> QuerySet[Message]:
+    return cold.hot().filter(at__lt=now - HOT, stored_at__gte=_kept_since(now))
+
+
+STEPS = (
+    Step("retention", _past_retention, _drop_messages),
+    Step("actions", history.expired, _remove_actions),
+    Step("archive", idle_profiles.due, idle_profiles.archive),
+    Step("cold", _cooled, lambda group, ids, now: cold.move(ids)),
+)

@@ -1,0 +1,62 @@
+import io
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from operations import reembedding
+from recall import cache
+
+
+def by_topic(body):
+    """A model that knows one thing: boats from the rest."""
+    nautical = [float("ferry" in text or "vessel" in text) for text in body["input"]]
+    return {"data": [{"index": n, "embedding": [b, 1 - b, 0.0]} for n, b in enumerate(nautical)]}
+
+
+@pytest.fixture
+def change_model(remote, settings):
+    def change():
+        remote.answer = by_topic
+        settings.EMBEDDING_MODEL, settings.EMBEDDING_URL = "topics", remote.url
+        cache.people.cache_clear()  # as the restart would
+
+    yield change
+    cache.people.cache_clear()
+
+
+def reembed(agent, **options):
+    call_command("reembed", tenant=agent.tenant.name, stdout=(out := io.StringIO()), **options)
+    return out.getvalue()
+
+
+def test_recall_goes_on_through_a_change_of_model(agent, outsider, change_model):
+    for each in (agent, outsider):
+        each.say("The ferry was late.")
+    agent.say("I'm allergic to peanuts.")
+    agent.save("I like jazz.")
+    change_model()
+
+    meanwhile = agent.recall("ferry")
+    assert meanwhile["degraded"] == ["reembedding"] and "peanut" in meanwhile["context"]
+    assert meanwhile["results"][0]["text"] == "The ferry was late."
+    assert "The ferry was late." not in agent.found("vessel")
+    assert ": 3 to embed with topics:3" in reembed(agent, dry_run=True)
+
+    assert ": 0 left" in reembed(agent)
+    assert agent.recall()["degraded"] == []
+    assert agent.found("vessel")[0] == "The ferry was late."
+    assert reembedding.remaining(outsider.tenant) == 1
+
+
+def test_a_vector_of_the_wrong_size_is_an_error_and_is_not_stored(agent, remote, change_model):
+    agent.say("The ferry was late.")
+    change_model()
+    agent.recall()
+    right, remote.answer = remote.answer, lambda body: {"data": [{"index": 0, "embedding": [1.0]}]}
+
+    assert "embedding" in agent.recall("ferry")["degraded"]
+    with pytest.raises(CommandError, match="1 numbers, not 3"):
+        reembed(agent)
+    assert reembedding.remaining(agent.tenant) == 1
+    remote.answer = right
+    assert ": 0 left" in reembed(agent)
