@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from consent import records, registry, rejoining, stores
+from consent.archive import holdings  # noqa: F401
 from consent.models import ConsentRecord
 from core.errors import Gone
 from core.models import Job, Replay

@@ -10,6 +10,7 @@ class CoreConfig(AppConfig):
         from core.row_security import secure
 
         post_migrate.connect(secure, sender=self)
-        # Each app's jobs and chores, its hook listeners, and how its data is exported and erased.
-        for module in ("tasks", "listeners", "holdings"):
+        # Each app's jobs and chores, its hook listeners, how its data is exported and erased,
+        # and what it does again after a restore.
+        for module in ("tasks", "listeners", "holdings", "restoring"):
             autodiscover_modules(module)

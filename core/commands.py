@@ -24,3 +24,7 @@ class KeepwellCommand(BaseCommand):
             return super().execute(*args, **options)
         except (Refusal, ValidationError) as error:
             raise CommandError(as_refusal(error).message) from error
+        except OSError as error:
+            if not error.filename:
+                raise
+            raise CommandError(f"{error.filename}: {error.strerror}.") from error

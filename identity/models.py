@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 from uuid import UUID, uuid4
 
+from cryptography.exceptions import InvalidTag
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -12,8 +13,8 @@ from django.utils import timezone
 from core import tenancy
 from core.models import SealedField, TenantRow, new_id
 from core.sealing import Sealer
+from identity import root_key
 from identity.policy import PRESETS, Policy
-from identity.root_key import root
 
 if TYPE_CHECKING:
     from identity.groups import Group
@@ -53,7 +54,12 @@ class Tenant(models.Model):
 
     @cached_property
     def lookups(self) -> Sealer:
-        return Sealer(root().unseal(self.lookup_key, self.id.bytes, b"lookup_key"), self.id)
+        try:
+            key = root_key.unseal(self.lookup_key, self.id.bytes, b"lookup_key")
+        except InvalidTag:  # This row was cached before the root key was rotated.
+            sealed = Tenant.objects.get(id=self.id).lookup_key
+            key = root_key.unseal(sealed, self.id.bytes, b"lookup_key")
+        return Sealer(key, self.id)
 
     def mark(self, item_id: UUID, actor: str) -> str:
         """The tag on a line of context, from which a leak is traced to an item and a key."""
@@ -80,7 +86,7 @@ class TenantKey(models.Model):
 @lru_cache(maxsize=4096)
 def wrapper(tenant_key_id: UUID) -> Sealer:
     row = TenantKey.objects.get(id=tenant_key_id)
-    return Sealer(root().unseal(row.key, row.id.bytes, b"key"), row.tenant_id)
+    return Sealer(root_key.unseal(row.key, row.id.bytes, b"key"), row.tenant_id)
 
 
 class ApiKey(models.Model):

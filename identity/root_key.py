@@ -1,32 +1,56 @@
-"""The key above all others. It is in the environment or in a file, and never in the database."""
+"""The key above all others. It is in the environment or in a file, and never in the database.
 
-from functools import cache
+While it is being rotated there are two, the new one first.
+"""
 
+from collections.abc import Sequence
+from contextlib import suppress
+
+from cryptography.exceptions import InvalidTag
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
-from core.sealing import Sealer, new_key
+from core import files
+from core.sealing import Sealer
 
 
-@cache
-def root() -> Sealer:
+def keys() -> list[bytes]:
+    """Read afresh, so that a running process follows a rotation. Callers cache what it opens."""
+    path = settings.ROOT_KEY_FILE
     try:
-        key = bytes.fromhex(settings.ROOT_KEY or settings.ROOT_KEY_FILE.read_text())
+        text = settings.ROOT_KEY or path.read_text("utf-8-sig")
+        found = [bytes.fromhex(each) for each in text.replace(",", " ").split()]
     except FileNotFoundError:
         raise ImproperlyConfigured(
             f"The root key is missing, and nothing stored can be read without it. Put it back at "
-            f"{settings.ROOT_KEY_FILE}, or set KEEPWELL_ROOT_KEY."
+            f"{path}, or set KEEPWELL_ROOT_KEY."
         ) from None
+    except OSError as error:
+        raise ImproperlyConfigured(f"Cannot read the root key, {path}: {error.strerror}.") from None
     except ValueError:
-        key = b""
-    if len(key) != 32:
-        raise ImproperlyConfigured("The root key must be 64 hexadecimal digits.")
-    return Sealer(key)
+        found = []
+    if {len(key) for key in found} != {32}:
+        where = "KEEPWELL_ROOT_KEY" if settings.ROOT_KEY else path
+        raise ImproperlyConfigured(f"The root key in {where} must be 64 hexadecimal digits.")
+    return found
+
+
+def seal(key: bytes, row: bytes, column: bytes) -> bytes:
+    return Sealer(keys()[0]).seal(key, row, column)
+
+
+def unseal(sealed: bytes, row: bytes, column: bytes, among: Sequence[bytes] = ()) -> bytes:
+    for key in among or keys():
+        with suppress(InvalidTag):
+            return Sealer(key).unseal(sealed, row, column)
+    raise InvalidTag
 
 
 def exists() -> bool:
     return bool(settings.ROOT_KEY) or settings.ROOT_KEY_FILE.exists()
 
 
-def generate() -> str:
-    return new_key().hex()
+def save(*root_keys: bytes) -> None:
+    settings.ROOT_KEY_FILE.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with files.written(settings.ROOT_KEY_FILE.resolve()) as file:
+        file.write("".join(f"{key.hex()}\n" for key in root_keys).encode())

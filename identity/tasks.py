@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from core.schedule import every
-from identity import linking, replays, tenants
+from identity import linking, replays, rotation, tenants
 from identity.audit import chain
 
 
@@ -18,3 +18,8 @@ def drop_old_replays() -> None:
 @every(timedelta(seconds=15))
 def chain_audit_entries() -> None:
     tenants.for_each(chain.extend)
+
+
+@every(timedelta(hours=1))
+def rotate_tenant_keys() -> None:
+    tenants.for_each(rotation.rotate_if_due)

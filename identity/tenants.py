@@ -5,15 +5,12 @@ from collections.abc import Callable
 from functools import lru_cache
 from uuid import UUID
 
-from cryptography.exceptions import InvalidTag
-from django.core.exceptions import ImproperlyConfigured
-
 from core import events
 from core.errors import Conflict, Invalid, NotFound
 from core.hooks import Hook
 from core.sealing import new_key
+from identity import root_key
 from identity.models import Tenant, TenantKey
-from identity.root_key import root
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +23,7 @@ def create(name: str, preset: str = "standard") -> Tenant:
     if Tenant.objects.filter(name=name).exists():
         raise Conflict(f"There is already a tenant named {name!r}.", field="name")
     tenant = Tenant(name=name, preset=preset)
-    tenant.lookup_key = root().seal(new_key(), tenant.id.bytes, b"lookup_key")
+    tenant.lookup_key = root_key.seal(new_key(), tenant.id.bytes, b"lookup_key")
     with tenant.scope():
         tenant.save(force_insert=True)
         add_key(tenant)
@@ -37,7 +34,7 @@ def create(name: str, preset: str = "standard") -> Tenant:
 
 def add_key(tenant: Tenant) -> TenantKey:
     row = TenantKey(tenant=tenant)
-    row.key = root().seal(new_key(), row.id.bytes, b"key")
+    row.key = root_key.seal(new_key(), row.id.bytes, b"key")
     row.save(force_insert=True)
     return row
 
@@ -70,13 +67,3 @@ def for_each(chore: Callable[[Tenant], object]) -> None:
             chore(tenant)
         except Exception:
             log.exception("A chore failed for tenant %s.", tenant.id)
-
-
-def check_root_key() -> None:
-    if tenant := Tenant.objects.first():
-        try:
-            tenant.lookups  # noqa: B018
-        except InvalidTag:
-            raise ImproperlyConfigured(
-                "This root key is not the one that sealed this database. Put the right one back."
-            ) from None

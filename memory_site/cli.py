@@ -26,8 +26,8 @@ APPS = (
     "operations",
 )
 #: These need no store, or must not start one.
-WITHOUT_STORES = {"archive", "doctor", "help", "check", "compilemessages", "makemessages"}
-WITHOUT_STORES |= {"spectacular", "version", "--version"}
+WITHOUT_STORES = {"doctor", "help", "check", "compilemessages", "makemessages"}
+WITHOUT_STORES |= {"spectacular", "version", "--version", "archive keygen", "archive open"}
 #: These look after the database's schema themselves.
 WITHOUT_PREPARING = {"migrate", "makemigrations", "showmigrations", "sqlmigrate", "restore"}
 
@@ -45,7 +45,8 @@ def main() -> None:
             serve.main(arguments)
         else:
             with ExitStack() as stack:
-                if name not in WITHOUT_STORES and {"-h", "--help"}.isdisjoint(arguments):
+                offline = WITHOUT_STORES & {name, " ".join([name, *arguments[:1]])}
+                if not offline and {"-h", "--help"}.isdisjoint(arguments):
                     stack.enter_context(ready(prepare=name not in WITHOUT_PREPARING))
                 execute_from_command_line([Path(sys.argv[0]).name, name, *arguments])
     except (LocalError, ImproperlyConfigured) as error:

@@ -1,19 +1,18 @@
 """Brings a database up to this version, and refuses one that is not safe to serve."""
 
-import os
-
-from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import ProgrammingError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 
 from core import row_security
-from identity import root_key, tenants
+from core.sealing import new_key
+from identity import root_key, rotation
 from identity.models import Tenant
-from memory_site.local.home import sync_folder, write_privately
 
 MIGRATION_LOCK = 0x6B77
+#: A table that stands from the commit of a backup's data until the ledger has been replayed.
+RESTORING = "keepwell_restoring"
 
 
 def prepare() -> None:
@@ -23,7 +22,12 @@ def prepare() -> None:
         # Two nodes may start at once.
         cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
     try:
-        _migrate()
+        if is_restoring():
+            raise ImproperlyConfigured(
+                "A restore has not finished, so this database may hold people who were erased. "
+                "Run `keepwell restore` again."
+            )
+        migrate()
         _ensure_root_key()
     finally:
         with owner.cursor() as cursor:
@@ -32,7 +36,11 @@ def prepare() -> None:
         connection.close()
 
 
-def _migrate() -> None:
+def is_restoring() -> bool:
+    return RESTORING in connections["owner"].introspection.table_names()
+
+
+def migrate() -> None:
     executor = MigrationExecutor(connections["owner"])
     try:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
@@ -49,9 +57,5 @@ def _migrate() -> None:
 def _ensure_root_key() -> None:
     """A new key is only ever made over an empty database."""
     if not (root_key.exists() or Tenant.objects.exists()):
-        settings.ROOT_KEY_FILE.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_privately(settings.ROOT_KEY_FILE, root_key.generate())
-        with settings.ROOT_KEY_FILE.open() as file:
-            os.fsync(file.fileno())
-        sync_folder(settings.ROOT_KEY_FILE.parent)
-    tenants.check_root_key()
+        root_key.save(new_key())
+    rotation.check_root_key()

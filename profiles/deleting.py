@@ -62,7 +62,7 @@ def delete_all(group: Group, memories: Iterable[Memory], *, markers: bool = True
     for person_id, count in Counter(memory.person_id for memory in memories).items():
         touch(group.member(person_id), items=-count, rewrite=True)
         ids = [memory.id for memory in memories if memory.person_id == person_id]
-        events.record("memory.deleted", person_id, ids)
+        events.record("memory.deleted", person_id, ids, **({} if markers else {"undone": "true"}))
     settling.settle(group, {memory.content.slot for memory in memories})
     deleted.fire(group, traces)
 

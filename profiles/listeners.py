@@ -1,11 +1,13 @@
 from uuid import UUID
 
 from consent.decisions import withdrawn
+from core import events
 from identity import linking, tenants
 from identity.groups import Group
-from profiles import deleting, fields, profile_cache, settling
+from profiles import archiving, deleting, fields, profile_cache, settling
 from profiles.models import Memory
 
+events.happened.listen(archiving.follow)
 tenants.created.listen(fields.add_defaults)
 linking.group_changed.listen(settling.settle)
 deleting.deleted.listen(lambda group, traces: profile_cache.forget(group))

@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from consent.webhooks import endpoints
 from consent.webhooks.models import Delivery, Webhook
-from core import jobs, outbound
+from core import jobs, ledger, outbound
 from core.api.wire import dumps
 from core.errors import Refusal
 from core.events import Event
@@ -30,7 +30,7 @@ TURN_SECONDS = 5
 
 
 def follow(event: Event) -> None:
-    if event.action in endpoints.FOLLOWED:
+    if event.action in endpoints.FOLLOWED and event.actor != ledger.RESTORE:
         send(event.action, event.person_id, event.ids, **event.detail)
 
 

@@ -1,3 +1,4 @@
+from dataclasses import fields
 from typing import Self
 
 from django.contrib.postgres.fields import ArrayField
@@ -44,8 +45,8 @@ class AuditEntry(TenantRow):
 
     @classmethod
     def of(cls, event: Event) -> Self:
-        fields = vars(event) | {"ids": list(event.ids)}
-        return cls(**fields, reading=event.action.endswith(READING))
+        values = {each.name: getattr(event, each.name) for each in fields(Event)}
+        return cls(**values | {"ids": list(event.ids)}, reading=event.action.endswith(READING))
 
 
 class Sighting(TenantRow):

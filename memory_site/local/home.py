@@ -1,6 +1,6 @@
 """The folder where one installation keeps its data, secrets and logs.
 
-Settings import this module, so it uses the standard library only.
+Settings import this module, so it uses nothing of Django.
 """
 
 import fcntl
@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Self
+
+from core.files import sync_folder
 
 
 class LocalError(Exception):
@@ -112,15 +114,6 @@ def write_privately(path: Path, text: str) -> None:
     with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
         draft.write(text)
     Path(draft.name).replace(path)
-
-
-def sync_folder(path: Path) -> None:
-    """Make the names in a folder survive a power cut."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def tell(news: str) -> None:

@@ -10,8 +10,9 @@ from pathlib import Path
 import psutil
 import psycopg
 
+from core.files import sync_folder
 from memory_site.local.account import as_server, hand_over, server_account
-from memory_site.local.home import Home, LocalError, sync_folder
+from memory_site.local.home import Home, LocalError
 from memory_site.local.ports import LOOPBACK, choose_port
 from memory_site.local.programs import install_packages
 from memory_site.local.supervisor import Child, Supervisor

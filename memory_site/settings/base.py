@@ -15,6 +15,9 @@ DEBUG = False
 SECRET_KEY = env.str("KEEPWELL_SECRET_KEY", "") or home.secret("django")
 ROOT_KEY = env.str("KEEPWELL_ROOT_KEY", "")
 ROOT_KEY_FILE = Path(env.str("KEEPWELL_ROOT_KEY_FILE", "") or HOME / "root.key")
+#: Whether the database is this home's own, so that no other node can be using it.
+SINGLE_NODE = not env.str("DATABASE_URL", "")
+LEDGER = Path(env.str("KEEPWELL_LEDGER", "") or HOME / "ledger")
 AUDIT_LOG = env.str("KEEPWELL_AUDIT_LOG", "") or str(HOME / "logs" / "audit")
 #: The private networks that webhooks may be sent to.
 WEBHOOK_NETWORKS = [

@@ -1,0 +1,36 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+from core.models import TenantRow
+
+
+class ArchiveRecord(TenantRow):
+    """One version of a memory. It outlives the memory and the person, until `keep_until`."""
+
+    changeable = ()
+
+    person_id = models.UUIDField()
+    memory_id = models.UUIDField()
+    #: Keyed hashes of the person's identifiers, by which a hold finds them after erasure.
+    lookups = ArrayField(models.CharField(max_length=32))
+    #: Equal for two records that say the same. It is keyed by the person, and dies with their key.
+    fingerprint = models.BinaryField()
+    category = models.CharField(max_length=16)
+    public_key = models.CharField(max_length=100)
+    envelope = models.BinaryField()
+    archived_at = models.DateTimeField(default=timezone.now)
+    keep_until = models.DateTimeField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["person_id", "memory_id"], name="archive_by_memory"),
+            models.Index(fields=["tenant_id", "keep_until"], name="archive_to_expire"),
+        ]
+
+
+class LegalHold(TenantRow):
+    """While it stands, these people's records stay, however old. With no people, everyone's do."""
+
+    people = ArrayField(models.UUIDField(), default=list)
+    placed_at = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,64 @@
+"""What is done again after a restore."""
+
+from consent import decisions, erasure
+from consent.archive import holds
+from consent.archive.models import LegalHold
+from consent.models import ConsentRecord
+from consent.webhooks import endpoints
+from consent.webhooks.models import Webhook
+from core import ledger
+from core.events import Event
+from core.ledger import Entry
+from identity.groups import Group
+from identity.models import ErasedIdentifier, Identifier
+from identity.restoring import group_of
+
+
+def _identifier_hashes(event: Event) -> list[str]:
+    return [each.lookup.hex() for each in Identifier.objects.filter(person=event.person_id)]
+
+
+@ledger.redoes("person.erased", note=_identifier_hashes)
+def erase(entry: Entry) -> None:
+    if group := group_of(entry):
+        # Only this member: the others have entries of their own, unless they had left by then.
+        readable = [each for each in group.everyone if each.key or each == group.own]
+        group = Group(group.tenant, group.own, readable)
+        erasure.erase(group, [group.own], at=entry.at, erasure_id=entry.ids[0])
+    elif entry.person_id:  # They came after the backup. Their receipt must still verify.
+        erasure.clear_soon(erasure.begin([entry.person_id], entry.at, entry.ids[0]))
+    # A caller may send again what the restore lost.
+    for lookup in map(bytes.fromhex, entry.note or ()):
+        ErasedIdentifier.objects.update_or_create(lookup=lookup, defaults={"erased_at": entry.at})
+
+
+@ledger.redoes("consent.withdrawn")
+def withdraw(entry: Entry) -> None:
+    if (group := group_of(entry)) and not ConsentRecord.objects.filter(id=entry.ids[0]).exists():
+        as_it_was = {"id": entry.ids[0], "at": entry.at, "method": ledger.RESTORE}
+        decisions.decide_for(group.own, entry.detail["category"], False, **as_it_was)
+
+
+@ledger.redoes("person.paused")
+@ledger.redoes("person.resumed")
+def pause(entry: Entry) -> None:
+    if group := group_of(entry):
+        decisions.pause_for(group.own, entry.action == "person.paused")
+
+
+@ledger.redoes("webhook.removed")
+def remove_webhook(entry: Entry) -> None:
+    for webhook in Webhook.objects.filter(id__in=entry.ids):
+        endpoints.remove(webhook)
+
+
+@ledger.redoes("archive.held")
+def hold(entry: Entry) -> None:
+    hold_id, *person_ids = entry.ids
+    holds.place(person_ids, hold_id)
+
+
+@ledger.redoes("archive.released")
+def release(entry: Entry) -> None:
+    if LegalHold.objects.filter(id=entry.ids[0]).exists():
+        holds.release(entry.ids[0])

@@ -1,0 +1,13 @@
+"""What is done again after a restore."""
+
+from conversations import cutting
+from conversations.models import Conversation
+from core import ledger
+from identity.restoring import group_of
+
+
+@ledger.redoes("conversation.deleted")
+def delete(entry: ledger.Entry) -> None:
+    if group := group_of(entry):
+        for conversation in Conversation.objects.of(group).filter(id__in=entry.ids):
+            cutting.delete_conversation(group, conversation)

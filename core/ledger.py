@@ -1,0 +1,150 @@
+"""What must not come back with an old backup, kept outside PostgreSQL and with no content.
+
+An entry is promised in its event's transaction, and written between the commit and the answer.
+So the ledger has nothing that was rolled back, and all that was acknowledged.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+from uuid import UUID
+
+import orjson
+from django.conf import settings
+from django.db import transaction
+
+from core import files, jobs
+from core.api.wire import dumps
+from core.errors import Invalid, Unavailable
+from core.events import Event
+from core.hooks import Hook
+from core.models import Job, new_id
+
+#: Who does things again after a restore. That is not news, to the ledger or to a webhook.
+RESTORE = "restore"
+
+
+@dataclass(frozen=True)
+class Entry(Event):
+    #: Keyed hashes and dates that doing it again needs, and that the backup may lack.
+    note: Any = None
+
+    @classmethod
+    def of(cls, source: object, note: Any = None) -> Self:
+        return cls(**{each.name: getattr(source, each.name) for each in fields(Event)}, note=note)
+
+    @classmethod
+    def from_json(cls, row: dict[str, Any]) -> Self:
+        typed: dict[str, Any] = {
+            "id": UUID(row["id"]),
+            "tenant_id": UUID(row["tenant_id"]),
+            "person_id": row["person_id"] and UUID(row["person_id"]),
+            "ids": tuple(map(UUID, row["ids"])),
+            "at": datetime.fromisoformat(row["at"]),
+        }
+        return cls(**row | typed)
+
+
+Redo = Callable[[Entry], None]
+
+
+@dataclass(frozen=True)
+class Kind:
+    redo: Redo
+    note: Callable[[Event], Any]
+
+
+kinds: dict[str, Kind] = {}
+#: Fired in each tenant's scope once a restore is done, for what is derived from PostgreSQL.
+restored: Hook[[]] = Hook()
+
+# Two machines that append to one shared file can overwrite each other, so each process has its own.
+_own_file: dict[int, str] = {}
+_appending = threading.Lock()
+
+
+def redoes(action: str, note: Callable[[Event], Any] = lambda _: None) -> Callable[[Redo], Redo]:
+    """Keep this action in the ledger. Each app says in its `restoring.py` how it is done again.
+
+    That runs in the tenant's scope, and must allow for ids that the backup does not have.
+    """
+
+    def register(redo: Redo) -> Redo:
+        kinds[action] = Kind(redo, note)
+        return redo
+
+    return register
+
+
+def promise(event: Event) -> None:
+    if event.action not in kinds or event.actor == RESTORE:
+        return
+    append([])  # If it cannot be written, refuse while that still changes nothing.
+    entry = orjson.loads(dumps(Entry.of(event, kinds[event.action].note(event))))
+    job = jobs.enqueue("ledger.append", start="caller", entry=entry)
+    transaction.on_commit(partial(_keep_promise, job.id))
+
+
+def _keep_promise(job_id: UUID) -> None:
+    if not jobs.run(job_id):
+        raise Unavailable(
+            "This was done, but is not in the ledger yet. It is added once that can be written.",
+            code="ledger_unavailable",
+        )
+
+
+@jobs.handles("ledger.append", attempts=None)
+def append_promised(job: Job) -> None:
+    append([Entry.from_json(job.arguments["entry"])])
+    Job.objects.filter(id=job.id).update(arguments={})
+
+
+def append(entries: Iterable[Entry]) -> None:
+    lines = b"".join(dumps(entry) + b"\n" for entry in entries)
+    with _appending:
+        path = settings.LEDGER / _own_file.setdefault(os.getpid(), f"{new_id()}.jsonl")
+        try:
+            if new := not path.exists():
+                path.parent.mkdir(mode=0o700, exist_ok=True)
+            with path.open("ab") as file:
+                if lines:
+                    file.write(lines)
+                    file.flush()
+                    os.fsync(file.fileno())
+            if new:
+                files.sync_folder(path.parent)
+        except OSError as error:
+            _own_file.clear()  # Half a line is only ever the end of a file.
+            raise Unavailable(
+                f"The ledger cannot be written: {error.strerror}. Check KEEPWELL_LEDGER.",
+                code="ledger_unavailable",
+                retry_after=5,
+            ) from error
+
+
+def read() -> dict[UUID, Entry]:
+    found: dict[UUID, Entry] = {}
+    # Unlike `glob`, this raises for a folder that cannot be read.
+    for path in settings.LEDGER.iterdir() if settings.LEDGER.exists() else ():
+        if path.suffix == ".jsonl" and not path.name.startswith("."):
+            for entry in _entries_in(path):
+                if entry.note or entry.id not in found:
+                    found[entry.id] = entry
+    return found
+
+
+def _entries_in(path: Path) -> Iterator[Entry]:
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if not (text := line.removeprefix(b"\xef\xbb\xbf").strip()):
+                continue
+            try:
+                yield Entry.from_json(orjson.loads(text))
+            except (KeyError, TypeError, ValueError):
+                if line.endswith(b"\n"):  # Otherwise it was cut short, and never acknowledged.
+                    raise Invalid(f"Line {number} of the ledger's {path} is damaged.") from None

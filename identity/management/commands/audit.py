@@ -1,0 +1,55 @@
+import sys
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from core.commands import KeepwellCommand
+from core.errors import NotFound
+from identity import tenants
+from identity.audit import chain, json_log, sightings, trail
+from identity.models import Tenant
+
+
+class Command(KeepwellCommand):
+    help = "Verify or print the audit trail, or trace leaked context to its key."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        verify = actions.add_parser("verify", help="check every tenant's hash chain, or one's")
+        verify.add_argument("--digest", default="", help="one that the chain must have")
+        export = actions.add_parser("export", help="print the trail as the JSON log has it")
+        export.add_argument("--after", type=int, default=0, metavar="POSITION")
+        trace = actions.add_parser("trace", help="name the item and the key behind each mark")
+        trace.add_argument("text", help="leaked lines or a bare mark; - reads standard input")
+        for action in (verify, export, trace):
+            action.add_argument("--tenant")
+
+    def handle(self, action: str, **options: Any) -> None:
+        if action == "verify" and not (options["tenant"] or options["digest"]):
+            chosen = list(Tenant.objects.order_by("name"))
+        else:
+            chosen = [tenants.named(options["tenant"])]
+        for tenant in chosen:
+            chain.extend(tenant)
+            getattr(self, action)(tenant, options)
+
+    def verify(self, tenant: Tenant, options: dict[str, Any]) -> None:
+        head = chain.verify(tenant, options["digest"].lower())
+        self.stdout.write(f"{tenant}: {head.position:,} entries are intact, up to {head.digest}.")
+
+    def export(self, tenant: Tenant, options: dict[str, Any]) -> None:
+        for entry in chain.in_order(tenant, options["after"]):
+            self.stdout.write(json_log.line(entry).decode())
+
+    def trace(self, tenant: Tenant, options: dict[str, Any]) -> None:
+        with tenant.scope():
+            found = sightings.trace(sys.stdin.read() if options["text"] == "-" else options["text"])
+            names = trail.names(each.actor for each in found)
+        if not found:
+            raise NotFound(f"{tenant} has served no line with such a mark.")
+        for each in found:
+            self.stdout.write(
+                f"[k:{each.mark}] is item {each.item_id} of person {each.person_id}, shown to "
+                f"{names[each.actor]} ({each.actor}). Times: {each.times:,}, from "
+                f"{each.first_at:%Y-%m-%d %H:%M} to {each.last_at:%Y-%m-%d %H:%M} UTC."
+            )

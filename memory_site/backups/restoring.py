@@ -1,0 +1,114 @@
+"""Putting a backup back, and then doing again all that was taken away since."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import psycopg
+from django.conf import settings
+from django.db import connection, transaction
+
+from core import events, ledger, valkey
+from core.errors import Conflict, Invalid
+from identity import root_key
+from identity.audit import chain, trail
+from identity.audit.models import AuditEntry
+from identity.models import Tenant
+from memory_site import preparing
+from memory_site.backups import saving, tables
+from memory_site.backups.key_file import KeyFile
+from memory_site.backups.tables import owner
+from memory_site.local.home import tell
+
+OTHERS = """
+    SELECT count(*) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = %s AND pid <> %s
+"""
+KEYLESS = "SELECT id::text FROM identity_person WHERE key IS NULL AND status <> 'deleted'"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    taken_at: datetime
+    redone: int
+
+
+def restore(path: Path, keys_path: Path, *, replace: bool = False) -> Outcome:
+    """Up to the commit of the data, a failure changes nothing. After it, nothing is served."""
+    saving.require_sight_of_all_tenants()
+    try:
+        with ZipFile(path) as archive:
+            manifest, keys = tables.manifest_of(archive), KeyFile.read(keys_path)
+            if not keys.opens_with(root_key.keys()):
+                raise Invalid(f"This root key is not the one that sealed {keys_path}.")
+            _gather_ledger(keys, _make_way(replace))
+            _load(archive, manifest, keys)
+    except (BadZipFile, KeyError, ValueError, psycopg.DataError) as error:
+        raise Invalid(f"{path} is damaged, or is not a backup. Nothing was changed.") from error
+    preparing.migrate()
+    for key in valkey.client().scan_iter("mem:*", count=10_000):
+        valkey.client().unlink(key)
+    redone = sum(_redo(tenant, keys.entries.values(), manifest) for tenant in Tenant.objects.all())
+    owner().execute(f"DROP TABLE {preparing.RESTORING}")
+    if manifest["secret_key"] != saving.secret_key_print():
+        tell("KEEPWELL_SECRET_KEY has changed, so webhooks must be added again.")
+    return Outcome(datetime.fromisoformat(manifest["at"]), redone)
+
+
+def _make_way(replace: bool) -> bool:
+    """Returns whether the database holds data, which is about to go."""
+    connection.ensure_connection()
+    app = settings.DATABASES["default"]["USER"], connection.connection.info.backend_pid
+    if owner().execute(OTHERS, app).fetchall()[0][0]:
+        raise Conflict("Keepwell is using this database. Stop it on every node first.")
+    used = Tenant._meta.db_table in tables.ours() and Tenant.objects.using("owner").exists()
+    if used and not (replace or preparing.is_restoring()):
+        raise Conflict("This database holds data. To lose it for the backup's, add --replace.")
+    return used
+
+
+def _gather_ledger(keys: KeyFile, database_has_one: bool) -> None:
+    """Give the ledger and the key file each what the other has."""
+    if not settings.LEDGER.exists() and not database_has_one:
+        tell(
+            f"There is no ledger in {settings.LEDGER}. What was erased or deleted after the last "
+            "backup comes back, unless you set KEEPWELL_LEDGER and restore again."
+        )
+    live = saving.mended_ledger() if database_has_one else ledger.read()
+    ledger.append(entry for entry in keys.entries.values() if entry.id not in live)
+    keys.entries = ledger.read()
+
+
+def _load(archive: ZipFile, manifest: dict[str, Any], keys: KeyFile) -> None:
+    with transaction.atomic("owner"):
+        tables.replace(archive, manifest)
+        keys.put_back()
+        keyless = {person_id for (person_id,) in owner().execute(KEYLESS)} - keys.erased()
+        if keyless or Tenant.objects.using("owner").filter(lookup_key=b"").exists():
+            raise Invalid(
+                "The key file lacks keys that this backup needs. It is older than the backup, or "
+                "another installation's. Nothing was changed."
+            )
+        owner().execute(f"CREATE TABLE IF NOT EXISTS {preparing.RESTORING} ()")
+
+
+def _redo(tenant: Tenant, entries: Iterable[ledger.Entry], manifest: dict[str, Any]) -> int:
+    with tenant.scope():
+        kept = AuditEntry.objects.filter(reading=False, action__in=ledger.kinds)
+        done = set(kept.values_list("id", flat=True))
+    due = [each for each in entries if each.tenant_id == tenant.id and each.id not in done]
+    # Erasures come first: those people may have no key, and the rest reads whole groups.
+    for entry in sorted(due, key=lambda each: (each.action != "person.erased", each.at, each.id)):
+        if entry.action not in ledger.kinds:
+            raise Invalid(f"The ledger has {entry.action}, which only a newer Keepwell knows.")
+        with tenant.scope(ledger.RESTORE):
+            trail.keep(entry)  # So a later backup shows that it was done.
+            ledger.kinds[entry.action].redo(entry)
+    with tenant.scope(ledger.RESTORE):
+        events.record("backup.restored", taken_at=manifest["at"], redone=str(len(due)))
+        ledger.restored.fire()
+    chain.extend(tenant)
+    return len(due)

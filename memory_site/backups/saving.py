@@ -1,0 +1,89 @@
+"""Taking a backup, while the server runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from core import files, ledger
+from core.errors import Conflict, Invalid
+from identity import root_key
+from identity.audit.models import AuditEntry
+from memory_site.backups import tables
+from memory_site.backups.key_file import KeyFile
+from memory_site.backups.tables import owner
+from memory_site.local.home import tell
+
+LOCK = 0x6B7762
+SEES_ALL = "SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user"
+
+
+def back_up(folder: Path, keys_path: Path) -> Path:
+    """Write a new data file in the folder, and replace the key file."""
+    require_sight_of_all_tenants()
+    for each in (folder, keys_path.parent):
+        each.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _alone_in_a_snapshot():
+        now = timezone.now()
+        earlier = KeyFile.read(keys_path) if keys_path.exists() else None
+        keys = KeyFile.from_database((earlier.entries if earlier else {}) | mended_ledger())
+        if not keys.opens_with(root_key.keys()[:1]):
+            raise Conflict("The root key's rotation is unfinished. Run `keepwell rotate root`.")
+        if earlier:
+            _refuse_to_lose_keys(earlier, keys, keys_path)
+        path = folder / f"keepwell-{now:%Y%m%dT%H%M%S}.{now.microsecond // 1000:03}Z.zip"
+        # The key file comes first: it serves older data too, while new data needs it.
+        keys.write(keys_path)
+        with files.written(path) as file:
+            tables.write(file, {"at": now, "secret_key": secret_key_print()})
+    return path
+
+
+def require_sight_of_all_tenants() -> None:
+    if not owner().execute(SEES_ALL).fetchall()[0][0]:
+        raise Invalid(
+            "This reads every tenant's rows, so MIGRATE_DATABASE_URL must name a role with "
+            "BYPASSRLS that owns the tables, and DATABASE_URL another role, without it."
+        )
+
+
+def secret_key_print() -> str:
+    return salted_hmac("backup", "", algorithm="sha256").hexdigest()[:16]
+
+
+def mended_ledger() -> dict[UUID, ledger.Entry]:
+    """The ledger, once it has what the audit trail shows that it should."""
+    entries = ledger.read()
+    due = AuditEntry.objects.using("owner").filter(reading=False, action__in=ledger.kinds)
+    found = due.exclude(actor=ledger.RESTORE).iterator()
+    if missing := {each.id: ledger.Entry.of(each) for each in found if each.id not in entries}:
+        ledger.append(missing.values())
+        tell(
+            f"The ledger in {settings.LEDGER} lacked {len(missing):,} entries, which were added. "
+            "If there are several nodes, KEEPWELL_LEDGER must be one folder that they share."
+        )
+    return entries | missing
+
+
+def _refuse_to_lose_keys(earlier: KeyFile, keys: KeyFile, path: Path) -> None:
+    lost = earlier.ids("people") - keys.ids("people") - keys.erased()
+    if lost or earlier.ids("tenants") - keys.ids("tenants"):
+        raise Conflict(
+            f"{path} has keys that this database lacks and that no erasure explains "
+            f"({len(lost):,} people's). It belongs to another installation, or to backups newer "
+            "than the one that was restored. Nothing was written: back up to another folder."
+        )
+
+
+@contextmanager
+def _alone_in_a_snapshot() -> Iterator[None]:
+    with transaction.atomic("owner"):
+        owner().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        if not owner().execute("SELECT pg_try_advisory_xact_lock(%s)", [LOCK]).fetchall()[0][0]:
+            raise Conflict("Another backup is running.")
+        yield

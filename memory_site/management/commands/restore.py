@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from core.commands import KeepwellCommand
+from core.errors import NotFound
+from memory_site.backups import key_file, restoring
+
+
+class Command(KeepwellCommand):
+    help = "Restore a backup, without what has been erased, deleted or withdrawn since."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("backup", type=Path, help="a data file, or a folder for its newest")
+        parser.add_argument("--keys", type=Path, help=f"by default, {key_file.NAME} beside it")
+        parser.add_argument("--replace", action="store_true", help="lose what the database holds")
+
+    def handle(self, backup: Path, keys: Path | None, replace: bool, **options: Any) -> str:
+        if backup.is_dir():
+            if not (found := list(backup.glob("keepwell-*.zip"))):
+                raise NotFound(f"There is no backup in {backup}.")
+            backup = max(found)
+        outcome = restoring.restore(backup, keys or backup.parent / key_file.NAME, replace=replace)
+        return (
+            f"Restored the backup of {outcome.taken_at:%Y-%m-%d %H:%M:%S} UTC. "
+            f"Ledger entries done again: {outcome.redone:,}."
+        )

@@ -1,0 +1,37 @@
+"""What is done again after a restore."""
+
+from django.core import serializers
+
+from core import ledger
+from core.events import Event
+from core.ledger import Entry
+from identity.restoring import group_of
+from profiles import correcting, deleting, settling
+from profiles.models import Deletion, Memory
+
+
+def _markers(event: Event) -> str | None:
+    """For a memory that is newer than the backup, and whose message may be processed again."""
+    if "undone" in event.detail:
+        return None
+    latest = Deletion.objects.filter(person=event.person_id).order_by("-id")[: len(event.ids)]
+    return serializers.serialize("json", latest)
+
+
+@ledger.redoes("memory.deleted", note=_markers)
+def delete(entry: Entry) -> None:
+    if not (group := group_of(entry)):
+        return
+    memories = list(Memory.objects.of(group).filter(id__in=entry.ids))
+    deleting.delete_all(group, memories, markers="undone" not in entry.detail)
+    if entry.note and len(memories) < len(entry.ids):
+        for marker in serializers.deserialize("json", entry.note, ignorenonexistent=True):
+            marker.save()
+        settling.settle(group)
+
+
+@ledger.redoes("memory.disputed")
+def dispute(entry: Entry) -> None:
+    if group := group_of(entry):
+        for memory in Memory.objects.of(group).filter(id__in=entry.ids):
+            correcting.dispute(group, memory)

@@ -1,0 +1,60 @@
+"""An installation of one test's own, for what acts on all tenants at once."""
+
+from contextlib import contextmanager
+from functools import cache as once
+from uuid import uuid4
+
+from django.db import connections
+
+from identity.audit import reads
+from identity.models import wrapper
+from memory_site import preparing
+from recall import cache
+
+
+def restart():
+    """Drop what a new process would not have."""
+    connections.close_all()
+    wrapper.cache_clear()
+    cache.people()._known.clear()
+
+
+def _as_owner(statement):
+    connections["owner"].cursor().execute(statement)
+
+
+@contextmanager
+def _using(name):
+    shared = connections["owner"].settings_dict["NAME"]
+
+    def point_at(database):
+        for each in connections.all():
+            each.settings_dict["NAME"] = database
+        restart()
+
+    reads.flush()
+    with reads._flushing:  # Its thread has a connection to the shared database.
+        point_at(name)
+        try:
+            yield
+        finally:
+            point_at(shared)
+
+
+@once
+def _migrated():
+    _as_owner("CREATE DATABASE migrated")
+    with _using("migrated"):
+        preparing.migrate()
+    return "migrated"
+
+
+@contextmanager
+def installed(settings, folder):
+    name = f"test_{uuid4().hex}"
+    _as_owner(f"CREATE DATABASE {name} TEMPLATE {_migrated()}")
+    with _using(name):
+        settings.ROOT_KEY_FILE, settings.LEDGER = folder / "root.key", folder / "ledger"
+        preparing.prepare()
+        yield
+    _as_owner(f"DROP DATABASE {name} WITH (FORCE)")
