@@ -1,0 +1,266 @@
+"""The API's calls. `person` is an identifier, such as "user:42", or a person's id."""
+
+from collections.abc import AsyncIterator, Iterable, Mapping
+from datetime import datetime
+from typing import Any, Literal
+from urllib.parse import quote
+from uuid import UUID
+
+from keepwell import shapes
+from keepwell.errors import Invalid, NotFound
+from keepwell.messages import for_keepwell
+from keepwell.twofold import call, listing
+from keepwell.wire import PAGE_SIZE, Wire
+
+Json = dict[str, Any]
+Kind = Literal["fact", "preference", "constraint", "temporary"]
+Category = Literal["general", "contact", "health", "finance"]
+
+
+class Calls:
+    def __init__(self, wire: Wire) -> None:
+        self.wire = wire
+
+    @call
+    async def add(
+        self,
+        person: str,
+        messages: str | Iterable[Any],
+        *,
+        session: str | None = None,
+        timezone: str | None = None,
+        source: Literal["text", "voice", "sync"] | None = None,
+        wait: bool = False,
+        idempotency_key: str | None = None,
+    ) -> shapes.Added:
+        """Tell Keepwell what was said: OpenAI's messages, or a string that the person said.
+
+        With `wait`, the answer comes once memories have been made, and holds them.
+        """
+        several = [messages] if isinstance(messages, str | Mapping) else messages
+        body = {"person": person, "messages": [for_keepwell(each) for each in several]}
+        options = {"session": session, "timezone": timezone, "source": source, "wait": wait}
+        return await self.wire.send(
+            "POST", "messages", shapes.Added, body | options, idempotency_key=idempotency_key
+        )
+
+    @call
+    async def recall(
+        self,
+        person: str,
+        query: str = "",
+        *,
+        session: str | None = None,
+        limit: int | None = None,
+        budget: int | None = None,
+        as_of: datetime | str | None = None,
+        threshold: float | None = None,
+    ) -> shapes.Recall:
+        """What matters now, for a reply. `limit` bounds the results, and `budget` the context."""
+        body = {"person": person, "query": query, "session": session, "as_of": as_of}
+        bounds = {"limit": limit, "budget": budget, "threshold": threshold}
+        return await self.wire.send("POST", "recall", shapes.Recall, body | bounds, hurried=True)
+
+    @call
+    async def welcome(
+        self, person: str, *, session: str | None = None, limit: int | None = None
+    ) -> shapes.Welcome:
+        """What is safe to mention in a greeting. `session` is the new one, which is left out."""
+        body = {"person": person, "session": session, "limit": limit}
+        return await self.wire.send("POST", "welcome", shapes.Welcome, body, hurried=True)
+
+    @call
+    async def save(
+        self,
+        person: str,
+        text: str | None = None,
+        *,
+        field: str | None = None,
+        value: Any = None,
+        kind: Kind | None = None,
+        category: Category | None = None,
+        at: datetime | str | None = None,
+        valid_until: datetime | str | None = None,
+        metadata: Json | None = None,
+        idempotency_key: str | None = None,
+    ) -> shapes.WrittenMemory:
+        """Save one memory: a text, or a profile field and its value."""
+        body = {"person": person, "text": text, "field": field, "value": value, "kind": kind}
+        body |= {"category": category, "at": at, "valid_until": valid_until, "metadata": metadata}
+        return await self.wire.send(
+            "POST", "memories", shapes.WrittenMemory, body, idempotency_key=idempotency_key
+        )
+
+    @call
+    async def get(self, memory_id: str) -> shapes.Memory:
+        return await self.wire.send("GET", f"memories/{_id(memory_id)}", shapes.Memory)
+
+    @call
+    async def update(
+        self,
+        memory_id: str,
+        text: str | None = None,
+        *,
+        value: Any = None,
+        valid_until: datetime | str | None = None,
+        metadata: Json | None = None,
+        reason: str | None = None,
+    ) -> shapes.WrittenMemory:
+        """Correct a memory. What is not given stays as it is."""
+        body = {"text": text, "value": value, "valid_until": valid_until}
+        body |= {"metadata": metadata, "reason": reason}
+        path = f"memories/{_id(memory_id)}"
+        return await self.wire.send("PATCH", path, shapes.WrittenMemory, body)
+
+    @call
+    async def delete(self, memory_id: str) -> None:
+        """Delete a memory, and cut it out of the messages that said it."""
+        await self.wire.send("DELETE", f"memories/{_id(memory_id)}", object)
+
+    @call
+    async def confirm(self, memory_id: str, reason: str | None = None) -> shapes.WrittenMemory:
+        """The person says that this is true."""
+        path = f"memories/{_id(memory_id)}/confirm"
+        return await self.wire.send("POST", path, shapes.WrittenMemory, {"reason": reason})
+
+    @call
+    async def dispute(self, memory_id: str, reason: str | None = None) -> shapes.WrittenMemory:
+        """The person says that they never said this."""
+        path = f"memories/{_id(memory_id)}/dispute"
+        return await self.wire.send("POST", path, shapes.WrittenMemory, {"reason": reason})
+
+    @listing
+    def history(self, memory_id: str) -> AsyncIterator[shapes.Change]:
+        """Each time that a memory was said or changed, oldest first."""
+        return self.wire.pages(f"memories/{_id(memory_id)}/history", shapes.Change)
+
+    @listing
+    def memories(
+        self,
+        person: str,
+        *,
+        history: bool = False,
+        kind: Kind | None = None,
+        category: Category | None = None,
+        field: str | None = None,
+        status: Literal["active", "pending", "disputed"] | None = None,
+        page_size: int = PAGE_SIZE,
+    ) -> AsyncIterator[shapes.Memory]:
+        """Current and pending memories, newest first. `history` adds ended and disputed ones."""
+        filters = {"kind": kind, "category": category, "field": field, "status": status}
+        return self._theirs(
+            person, "memories", shapes.Memory, history=history, limit=page_size, **filters
+        )
+
+    @listing
+    def conversations(self, person: str) -> AsyncIterator[shapes.Conversation]:
+        """Newest first."""
+        return self._theirs(person, "conversations", shapes.Conversation, limit=PAGE_SIZE)
+
+    @listing
+    def messages(self, conversation_id: str) -> AsyncIterator[shapes.Message]:
+        """Newest first."""
+        path = f"conversations/{_id(conversation_id)}/messages"
+        return self.wire.pages(path, shapes.Message, limit=PAGE_SIZE)
+
+    @call
+    async def delete_conversation(self, conversation_id: str) -> None:
+        """Delete a conversation, and the memories that have no other source."""
+        await self.wire.send("DELETE", f"conversations/{_id(conversation_id)}", object)
+
+    @call
+    async def set_session(self, person: str, session: str, state: Json) -> None:
+        """Merge into a live session's state, which recall returns. None unsets a key."""
+        body = {"person": person, "session": session, "state": state}
+        await self.wire.send("POST", "sessions/set", object, body)
+
+    @call
+    async def job(self, job_id: str) -> shapes.Job:
+        """How a write's background work is going."""
+        return await self.wire.send("GET", f"jobs/{_id(job_id)}", shapes.Job)
+
+    @call
+    async def link(self, first: str, second: str) -> str:
+        """Say that two identifiers are one person. Returns the person's id."""
+        body = {"identifiers": [first, second]}
+        return (await self.wire.send("POST", "identifiers/link", Json, body))["person_id"]
+
+    @call
+    async def unlink(self, identifier: str) -> None:
+        """Split an identifier off, with what was said under it."""
+        await self.wire.send("POST", "identifiers/unlink", object, {"identifier": identifier})
+
+    @call
+    async def consent(
+        self, person: str, category: Category | Literal["all"] = "all", *, granted: bool
+    ) -> str:
+        """Record that consent was granted or withdrawn. Returns the person's id."""
+        body = {"person": person, "category": category, "granted": granted}
+        return (await self.wire.send("POST", "consents", Json, body))["person_id"]
+
+    @call
+    async def export(self, person: str) -> Json:
+        """Everything held about a person."""
+        return await self.wire.send("GET", f"{await self._path(person)}/export", Json)
+
+    @call
+    async def forget(self, person: str) -> Json:
+        """Erase a person. Returns the receipt."""
+        return await self.wire.send("DELETE", f"{await self._path(person)}/forget", Json)
+
+    @call
+    async def dashboard_link(self, person: str) -> str:
+        """A URL that signs the person in to their own pages."""
+        path = f"{await self._path(person)}/dashboard-link"
+        return (await self.wire.send("POST", path, Json))["url"]
+
+    @call
+    async def put_knowledge(
+        self,
+        knowledge_id: str,
+        title: str,
+        *,
+        category: str | None = None,
+        related: Iterable[str] = (),
+    ) -> None:
+        """Add or replace an item in the catalogue that suggestions come from."""
+        body = {"title": title, "category": category, "related": list(related)}
+        await self.wire.send("PUT", f"knowledge/{quote(knowledge_id, safe='')}", object, body)
+
+    @call
+    async def record_action(
+        self, person: str, type: Literal["asked", "applied"], knowledge_id: str
+    ) -> None:
+        body = {"person": person, "type": type, "knowledge": knowledge_id}
+        await self.wire.send("POST", "actions", object, body)
+
+    @call
+    async def request(self, method: str, path: str, body: Json | None = None) -> Any:
+        """Any other route under /api/v1/, with the same retries and errors."""
+        return await self.wire.send(method.upper(), path.lstrip("/"), object, body)
+
+    async def _person_id(self, person: str) -> str | None:
+        # An identifier travels in a body, never in a path, so that it stays out of access logs.
+        if ":" not in person:
+            return _id(person, "an identifier, like user:42, or a person's id")
+        body = {"person": person, "limit": 0, "budget": 0}
+        return (await self.wire.send("POST", "recall", Json, body, hurried=True))["person_id"]
+
+    async def _path(self, person: str) -> str:
+        if person_id := await self._person_id(person):
+            return f"people/{person_id}"
+        raise NotFound("There is no such person.", code="not_found", status=404)
+
+    async def _theirs(self, person: str, what: str, item: type, **query: Any) -> AsyncIterator[Any]:
+        if person_id := await self._person_id(person):
+            each: Any
+            async for each in self.wire.pages(f"people/{person_id}/{what}", item, **query):
+                yield each
+
+
+def _id(value: str, expected: str = "an id that Keepwell gave out") -> str:
+    """Checked, since "../people/…" from a model or a form would name another route."""
+    try:
+        return str(UUID(str(value)))
+    except ValueError:
+        raise Invalid(f"Give {expected}.", code="invalid") from None

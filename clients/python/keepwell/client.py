@@ -1,0 +1,62 @@
+"""The two clients. They differ only in how they wait."""
+
+from typing import Generic, Self, TypeVar
+
+import httpx
+
+from keepwell.calls import Calls
+from keepwell.twofold import Blocking
+from keepwell.wire import Wire
+
+Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
+
+
+class _Client(Calls, Generic[Http]):
+    _new_http: type[Http]
+
+    def __init__(
+        self,
+        url: str | None = None,
+        api_key: str | None = None,
+        *,
+        timeout: float = 60,
+        recall_timeout: float = 5,
+        retries: int = 2,
+        http: Http | None = None,
+    ) -> None:
+        """`url` and `api_key` default to KEEPWELL_URL and KEEPWELL_API_KEY.
+
+        Timeouts are seconds for each attempt. Give `http` for a proxy or a private CA.
+        """
+        self._http: Http = http or self._new_http()
+        super().__init__(Wire(self._http, url, api_key, timeout, recall_timeout, retries))
+
+
+class Keepwell(_Client[httpx.Client], Blocking):
+    """Threads may share one."""
+
+    _new_http = httpx.Client
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+class AsyncKeepwell(_Client[httpx.AsyncClient]):
+    """The same calls, awaited."""
+
+    _new_http = httpx.AsyncClient
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.close()

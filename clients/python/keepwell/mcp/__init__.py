@@ -1,0 +1,1 @@
+"""An MCP server for one person's memory at a time."""

@@ -1,0 +1,29 @@
+"""Bearer tokens that name one person, signed with a secret that the MCP server shares."""
+
+from datetime import UTC, datetime, timedelta
+
+import jwt
+from mcp.server.auth.provider import AccessToken
+
+AUDIENCE = "keepwell-mcp"
+SHORTEST_SECRET = 32
+
+
+class Tokens:
+    def __init__(self, secret: str) -> None:
+        if len(secret) < SHORTEST_SECRET:
+            raise ValueError(f"The secret needs at least {SHORTEST_SECRET} characters.")
+        self._secret = secret
+
+    def issue(self, person: str, lifetime: timedelta) -> str:
+        claims = {"sub": person, "aud": AUDIENCE, "exp": datetime.now(UTC) + lifetime}
+        return jwt.encode(claims, self._secret, "HS256")
+
+    async def verify_token(self, token: str) -> AccessToken | None:
+        try:
+            claims = jwt.decode(
+                token, self._secret, ["HS256"], {"require": ["sub", "exp"]}, audience=AUDIENCE
+            )
+        except jwt.InvalidTokenError:
+            return None
+        return AccessToken(token=token, client_id=AUDIENCE, scopes=[], subject=claims["sub"])

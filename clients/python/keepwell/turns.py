@@ -1,0 +1,146 @@
+"""One turn of a chat: recall before the model speaks, and save what was said after."""
+
+import logging
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile, takewhile
+from typing import Any, NamedTuple, TypeVar
+
+from anyio import to_thread
+
+from keepwell import errors
+from keepwell.calls import Calls
+from keepwell.client import AsyncKeepwell, Keepwell
+from keepwell.messages import text_of
+from keepwell.twofold import finish
+
+T = TypeVar("T")
+Said = Mapping[str, Any]
+OnError = Callable[[errors.KeepwellError], object]
+
+log = logging.getLogger("keepwell")
+
+# The server's limits.
+QUERY_CHARACTERS = 8_000
+MESSAGE_CHARACTERS = 100_000
+LARGEST_BUDGET = 100_000
+
+THEIR_CHOICE = ("paused", "no_consent")
+WITHOUT_MEMORY = (
+    "What is saved about this person is not available for this reply. They may have allergies or"
+    " other constraints that you cannot see, so ask before advice that depends on them."
+)
+
+
+class Speaker(NamedTuple):
+    person: str
+    session: str | None
+
+
+class Recalled(NamedTuple):
+    context: str
+    ids: list[str]
+    constraints_missing: bool
+
+
+@dataclass(frozen=True)
+class Turns:
+    client: Keepwell | AsyncKeepwell
+    budget: int | None = None
+    #: Told what is missing, after which the chat goes on. Without it, a failure is raised.
+    on_error: OnError | None = None
+
+    async def recall(self, speaker: Speaker, messages: Sequence[Said]) -> Recalled:
+        calls, query = Calls(self.client.wire), _query(messages)
+        try:
+            for budget in (self.budget, LARGEST_BUDGET):
+                found = await calls.recall(
+                    speaker.person, query, session=speaker.session, budget=budget
+                )
+                if "budget" not in found.degraded:  # Constraints outrank the budget.
+                    break
+        except (errors.Unavailable, errors.RateLimited) as cause:
+            return self._without_memory(cause)
+        if found.withheld:
+            return self._without_memory(
+                errors.Forbidden(f"Recall is withheld: {found.withheld}.", code=found.withheld)
+            )
+        ids = [each.id for each in (*found.constraints, *found.to_confirm)]
+        ids += [result.id for result in found.results]
+        return Recalled(found.context, list(dict.fromkeys(ids)), constraints_missing=False)
+
+    async def save(self, speaker: Speaker, messages: Sequence[Said], response: Any = None) -> None:
+        if not (pieces := [piece for message in messages for piece in _pieces(message)]):
+            return
+        try:
+            await Calls(self.client.wire).add(speaker.person, pieces, session=speaker.session)
+        except errors.KeepwellError as cause:
+            error = errors.NotSaved(f"This turn was not saved. {cause}", code=cause.code)
+            error.response = response
+            self._report(error, cause)
+
+    def run(self, work: Coroutine[Any, Any, T]) -> T:
+        if isinstance(self.client, Keepwell):
+            return finish(work)
+        work.close()
+        raise TypeError("Blocking code needs a Keepwell, not an AsyncKeepwell.")
+
+    async def arun(self, work: Coroutine[Any, Any, T]) -> T:
+        if isinstance(self.client, Keepwell):
+            return await to_thread.run_sync(finish, work)
+        return await work
+
+    def _without_memory(self, cause: errors.KeepwellError) -> Recalled:
+        message = f"The person's constraints are missing. {cause}"
+        self._report(errors.ConstraintsMissing(message, code=cause.code), cause)
+        return Recalled(WITHOUT_MEMORY, [], constraints_missing=True)
+
+    def _report(self, error: errors.KeepwellError, cause: errors.KeepwellError) -> None:
+        error.__cause__ = cause
+        if self.on_error:
+            self.on_error(error)
+        elif cause.code in THEIR_CHOICE:  # Someone who opts out must still get an answer.
+            log.warning("%s", error)
+        else:
+            raise error
+
+
+def latest_turn(messages: Sequence[Said]) -> tuple[list[Said], list[Said]]:
+    """The person's latest run of messages, and all that has come after it."""
+    spoken = [each for each in messages if each.get("role") not in ("system", "developer")]
+    after = list(takewhile(lambda each: not _is_theirs(each), reversed(spoken)))
+    theirs = takewhile(_is_theirs, dropwhile(lambda each: not _is_theirs(each), reversed(spoken)))
+    return list(theirs)[::-1], after[::-1]
+
+
+def extended(prompt: Any, context: str) -> Any:
+    """A system prompt, as a string or as parts, with the context at its end."""
+    if not prompt:
+        return context
+    if isinstance(prompt, str):
+        return f"{prompt}\n\n{context}"
+    return [*prompt, {"type": "text", "text": context}]
+
+
+def _is_theirs(message: Said) -> bool:
+    return message.get("role") == "user"
+
+
+def _query(messages: Sequence[Said]) -> str:
+    text = "\n".join(text_of(each.get("content")) for each in latest_turn(messages)[0])
+    # With a long paste, the question is at one end or the other.
+    half = QUERY_CHARACTERS // 2
+    return text if len(text) <= QUERY_CHARACTERS else f"{text[: half - 1]}\n{text[-half:]}"
+
+
+def _pieces(message: Said) -> list[Said]:
+    text, message_id = text_of(message.get("content")), message.get("id")
+    return [
+        {
+            "role": message["role"],
+            "name": message.get("name"),
+            "id": f"{message_id}+{start}" if message_id and start else message_id,
+            "content": text[start : start + MESSAGE_CHARACTERS],
+        }
+        for start in range(0, len(text), MESSAGE_CHARACTERS)
+    ]
