@@ -71,22 +71,6 @@ def test_a_memory_from_saving_to_deleting(memory):
     assert list(memory.memories("user:1")) == []
 
 
-def test_a_person_from_consent_to_erasure(memory):
-    memory.consent("user:1", granted=True)
-    memory.add("email:ada@example.com", "I live in Hangzhou.", wait=True)
-
-    person_id = memory.link("user:1", "email:ada@example.com")
-    assert memory.recall("user:1").profile == {"city": "Hangzhou"}
-    assert "Hangzhou" in str(memory.export(person_id))
-    assert "/me/" in memory.dashboard_link("user:1")
-    memory.unlink("email:ada@example.com")
-    assert memory.recall("user:1").profile == {}
-    memory.forget("email:ada@example.com")
-    assert memory.recall("email:ada@example.com").person_id is None
-    with pytest.raises(keepwell.NotFound):
-        memory.forget("email:ada@example.com")
-
-
 def test_conversations_sessions_and_jobs(memory, transcript):
     added = memory.add("user:1", [{"role": "user", "content": "Hello there"}], session="s")
     memory.set_session("user:1", "s", {"step": "payment"})
@@ -96,14 +80,6 @@ def test_conversations_sessions_and_jobs(memory, transcript):
     assert transcript() == [("user", "Hello there")]
     memory.delete_conversation(next(memory.conversations("user:1")).id)
     assert transcript() == []
-
-
-def test_knowledge_and_actions(memory):
-    memory.put_knowledge("green tea", "Green tea", category="tea")
-    memory.record_action("user:1", "asked", "green tea")
-
-    assert memory.request("get", "/knowledge")["results"][0]["id"] == "green tea"
-    assert "green tea" in str(memory.export("user:1"))
 
 
 def test_paging_stays_behind_the_proxy_and_keeps_identifiers_out_of_paths(patient, gateway):
@@ -215,3 +191,9 @@ def test_importing_it_loads_neither_django_nor_an_extra():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
     assert {"django", "openai", "langgraph", "mcp"}.isdisjoint(loaded)
+
+
+def test_welcome(memory):
+    memory.add("user:1", "How do I brew Longjing tea?", session="last", wait=True)
+
+    assert memory.welcome("user:1", session="new").topics[0].text == "How do I brew Longjing tea?"

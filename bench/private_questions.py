@@ -1,0 +1,22 @@
+"""How many private questions the welcome-back call keeps out, and how many everyday ones it loses.
+
+usage: uv run python -m bench.private_questions
+"""
+
+import tomllib
+from pathlib import Path
+
+from language import claims, embeddings, privacy
+
+
+def main() -> None:
+    embedder = embeddings.load(embeddings.DEFAULT_MODEL, url="", api_key="")
+    path = Path(__file__).parent / "data/private_questions.toml"
+    for label, questions in tomllib.loads(path.read_text("utf-8")).items():
+        by_words = sum(bool(claims.categories(each)) for each in questions)
+        by_both = sum(privacy.is_private(each, embedder) for each in questions)
+        print(f"{label}: of {len(questions)}, {by_both} left out ({by_words} by the word lists)")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,162 @@
+"""What an agent may bring up unasked: "Welcome back, last time you asked about Longjing tea."
+
+Someone else may be looking at the screen, so whatever is in doubt is left out.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import chain, islice
+from typing import NamedTuple
+from uuid import UUID
+
+from django.utils import timezone
+
+from conversations.models import Conversation, Message
+from core import events
+from identity.groups import Group
+from language import claims, digest, fence, privacy
+from language.tokens import fold, tokens
+from profiles import deleting, embedding
+from profiles.guards import GAP
+from profiles.models import Memory
+from recall import cache
+from recall.context import Context
+
+# How far back to look, which bounds the work for a person with a long history.
+CONVERSATIONS = 3
+MESSAGES_EACH = 40
+MOST_WEIGHED = 20
+LONGEST = 300  # characters; more is a paste, not a subject
+CUT_MARKS = (GAP, "[removed: ")
+HEADING = "They have been here before. You may mention one of these as you greet them:"
+BUDGET = 5000  # `limit` is what bounds the context.
+
+
+class Topic(NamedTuple):
+    id: UUID
+    type: str
+    text: str
+    at: datetime
+
+
+@dataclass
+class Welcome:
+    person_id: UUID | None = None
+    returning: bool = False
+    name: str | None = None
+    last_seen_at: datetime | None = None
+    topics: list[Topic] = field(default_factory=list)
+    context: str = ""
+
+
+def welcome(group: Group | None, actor: str, session: str = "", limit: int = 3) -> Welcome:
+    """`session` is the one that is starting, which is not "last time"."""
+    if not group:
+        return Welcome()
+    if group.paused:
+        return Welcome(group.id)
+    with cache.people().open(group) as known:
+        members = [member.id for member in group.members if "general" in known.grants[member.id]]
+        memories = list(known.memories.values())
+    now = timezone.now()
+    discretion = _Discretion(group, memories, now)
+    latest = Conversation.objects.of(group).filter(person__in=members).order_by("-last_at")
+    past = [each for each in latest[: CONVERSATIONS + 1] if not session or each.name != session]
+    said = (_said(group, each, discretion) for each in past[:CONVERSATIONS])
+    candidates = chain(chain.from_iterable(said), discretion.preferences())
+    harmless = (
+        topic
+        for topic in islice(_distinct(candidates), MOST_WEIGHED)
+        if not privacy.is_private(topic.text, embedding.built_in())
+    )
+    answer = Welcome(group.id, returning=bool(past), topics=list(islice(harmless, limit)))
+    answer.last_seen_at = past[0].last_at if past else None
+
+    context = Context(BUDGET, now, group.zone, lambda item_id: group.tenant.mark(item_id, actor))
+    if name := next((each for each in discretion.open if each.field == "name"), None):
+        answer.name = str(name.content.value)
+        context.add_field(name, confirmed=True)
+    for topic in answer.topics:
+        day = topic.at.astimezone(group.zone).date()
+        context.add(HEADING, f'{day} user: "{fence.inert(topic.text)}"', topic.id)
+    answer.context = context.text()
+    events.record_read("person.recalled", group.own.id, context.shown)
+    return answer
+
+
+class _Discretion:
+    """Parts a person's memories into those that may be mentioned, and those that may not."""
+
+    def __init__(self, group: Group, memories: list[Memory], now: datetime) -> None:
+        #: Newest first.
+        self.open: list[Memory] = []
+        self._closed_messages: set[UUID] = set()
+        closed = []
+        for memory in sorted(memories, key=lambda memory: memory.confirmed_at, reverse=True):
+            confirmed = memory.status_at(now, group.tenant.policy) == Memory.Status.ACTIVE
+            mentionable = confirmed and memory.category == "general"
+            if not mentionable:
+                closed.append(deleting.trace(group, memory.content, [], now))
+            elif memory.true_at(now):
+                self.open.append(memory)
+            self._closed_messages.update(
+                origin.message_id
+                for origin in memory.origins
+                if origin.corrected or not (mentionable and memory.true_at(now))
+            )
+        self._closed_names = deleting.Names(closed)
+
+    def allows(self, item_id: UUID, text: str) -> bool:
+        return not (
+            item_id in self._closed_messages
+            or len(text) > LONGEST
+            or any(mark in text for mark in CUT_MARKS)
+            or self._closed_names.found_in(tokens(text))
+        )
+
+    def preferences(self) -> Iterator[Topic]:
+        """For when no message will do, or messages are not kept."""
+        for memory in self.open:
+            content = memory.content
+            liked = memory.kind == "preference" and content.positive and not content.subject
+            if liked and self.allows(memory.id, content.text):
+                yield Topic(memory.id, "memory", content.text, memory.confirmed_at)
+
+
+def _said(group: Group, conversation: Conversation, discretion: _Discretion) -> Iterator[Topic]:
+    """What the person asked, newest first, and then what else they said."""
+    rows = Message.objects.of(group).filter(conversation=conversation).exclude(role="tool")
+    statements, replies = [], ""
+    for message in rows.defer("vectors", "digest").order_by("-at", "-id")[:MESSAGES_EACH]:
+        text = message.content.text
+        if message.role == Message.Role.ASSISTANT:
+            replies += f"{text[: digest.OPENING]}\n"
+            continue
+        # "Is it safe with wine?" shows what it is about only in the reply.
+        answered_privately, replies = bool(claims.categories(replies)), ""
+        # Until it has been read, nobody knows whether it holds a pending memory.
+        if answered_privately or message.held or not message.extracted:
+            continue
+        if discretion.allows(message.id, text) and tokens(text) and not _cued(text, "asks_nothing"):
+            topic = Topic(message.id, "message", text, message.at)
+            if _cued(text, "question", "asks_advice"):
+                yield topic
+            else:
+                statements.append(topic)
+    yield from statements
+
+
+def _cued(text: str, *names: str) -> bool:
+    found = digest.cues(text, fold(text))
+    return any(found >> digest.CUES.index(name) & 1 for name in names)
+
+
+def _distinct(topics: Iterator[Topic]) -> Iterator[Topic]:
+    """Without those that add no word to an earlier one, as a memory of its own message does."""
+    earlier: list[set[str]] = []
+    for topic in topics:
+        words = set(tokens(topic.text))
+        if not any(words <= each for each in earlier):
+            earlier.append(words)
+            yield topic
