@@ -180,9 +180,9 @@ class Calls:
         return await self.wire.send("GET", f"jobs/{_id(job_id)}", shapes.Job)
 
     @call
-    async def link(self, first: str, second: str) -> str:
+    async def link(self, first: str, second: str, *, verified: bool = False) -> str:
         """Say that two identifiers are one person. Returns the person's id."""
-        body = {"identifiers": [first, second]}
+        body = {"identifiers": [first, second], "verified": verified}
         return (await self.wire.send("POST", "identifiers/link", Json, body))["person_id"]
 
     @call
@@ -239,23 +239,21 @@ class Calls:
         """Any other route under /api/v1/, with the same retries and errors."""
         return await self.wire.send(method.upper(), path.lstrip("/"), object, body)
 
-    async def _person_id(self, person: str) -> str | None:
+    async def _path(self, person: str) -> str:
         # An identifier travels in a body, never in a path, so that it stays out of access logs.
         if ":" not in person:
-            return _id(person, "an identifier, like user:42, or a person's id")
-        body = {"person": person, "limit": 0, "budget": 0}
-        return (await self.wire.send("POST", "recall", Json, body, hurried=True))["person_id"]
-
-    async def _path(self, person: str) -> str:
-        if person_id := await self._person_id(person):
-            return f"people/{person_id}"
-        raise NotFound("There is no such person.", code="not_found", status=404)
+            return f"people/{_id(person, 'an identifier, like user:42, or the id of a person')}"
+        found = await self.wire.send("POST", "people/lookup", Json, {"person": person})
+        return f"people/{found['person_id']}"
 
     async def _theirs(self, person: str, what: str, item: type, **query: Any) -> AsyncIterator[Any]:
-        if person_id := await self._person_id(person):
-            each: Any
-            async for each in self.wire.pages(f"people/{person_id}/{what}", item, **query):
-                yield each
+        try:
+            path = await self._path(person)
+        except NotFound:
+            return
+        each: Any
+        async for each in self.wire.pages(f"{path}/{what}", item, **query):
+            yield each
 
 
 def _id(value: str, expected: str = "an id that Keepwell gave out") -> str:
