@@ -4,8 +4,10 @@ Word lists cannot name every illness or misfortune, so meaning is weighed too.
 """
 
 import tomllib
+from collections.abc import Hashable
 from functools import cache
 from importlib.resources import files
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +30,8 @@ def is_private(text: str, embedder: Embedder) -> bool:
     if not 0 < len(parts) <= MOST_SENTENCES:
         return bool(parts)
     vectors = embedder.embed(parts)
-    private, everyday = ((vectors @ subjects.T).max(axis=1) for subjects in _subjects(embedder))
+    subjects = _subjects(cast(Hashable, embedder))
+    private, everyday = ((vectors @ each.T).max(axis=1) for each in subjects)
     return bool((private > np.maximum(everyday, UNRELATED)).any())
 
 

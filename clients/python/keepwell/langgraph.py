@@ -5,11 +5,10 @@ checkpointed, and a memory in a checkpoint would outlive its deletion.
 """
 
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
-from typing import Any, NotRequired
+from typing import Any
 
 from langchain.agents.middleware import (
     AgentMiddleware,
-    AgentState,
     ExtendedModelResponse,
     ModelRequest,
     ModelResponse,
@@ -21,6 +20,7 @@ from langgraph.config import get_config
 from langgraph.graph import MessagesState
 from langgraph.runtime import get_runtime
 from langgraph.types import Command
+from typing_extensions import TypedDict
 
 from keepwell.client import AsyncKeepwell, Keepwell
 from keepwell.turns import OnError, Recalled, Said, Speaker, Turns, extended, latest_turn
@@ -29,15 +29,14 @@ State = Mapping[str, Any]
 ROLES = {"human": "user", "ai": "assistant"}
 
 
-class MemoryState(MessagesState):
+class _Noted(TypedDict, total=False):
     #: The ids of the memories and messages that were recalled for the latest reply.
-    recalled: NotRequired[list[str]]
-    constraints_missing: NotRequired[bool]
+    recalled: list[str]
+    constraints_missing: bool
 
 
-class _AgentState(AgentState[Any]):
-    recalled: NotRequired[list[str]]
-    constraints_missing: NotRequired[bool]
+class MemoryState(MessagesState, _Noted):
+    pass
 
 
 class _Steps:
@@ -102,7 +101,7 @@ class MemoryNodes(_Steps):
 class MemoryMiddleware(_Steps, AgentMiddleware[Any, Any, Any]):
     """The same steps, around each model call of `create_agent`."""
 
-    state_schema = _AgentState
+    state_schema = _Noted
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
