@@ -1,4 +1,7 @@
 import os
+import shutil
+import subprocess
+from pathlib import Path
 
 import httpx
 import pytest
@@ -78,3 +81,16 @@ def shaky(gateway, agent):
     """A client behind the gateway, which does not retry."""
     with Keepwell(gateway.url, agent.secret, retries=0) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def typescript(site):
+    """The TypeScript client's folder, built from the running server's schema."""
+    if not shutil.which("npm"):
+        pytest.skip("There is no Node.js with npm on PATH.")
+    folder = Path(__file__).parents[2] / "clients/typescript"
+    if not (folder / "node_modules").exists():
+        subprocess.run(["npm", "ci"], cwd=folder, check=True)
+    schema = {"KEEPWELL_SCHEMA": f"{site}/api/schema/"}
+    subprocess.run(["npm", "run", "build"], cwd=folder, env=os.environ | schema, check=True)
+    return folder
