@@ -14,7 +14,7 @@ from interop.importing.records import Found, Note, Options, Problem, Record, Sta
 from language.tokens import HAN_RUN
 
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
-WAS_ROUNDED = "a spreadsheet has rounded this number. Format the column as text, and export again."
+SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|###+")
 
 
 def identifiers(columns: Collection[str]) -> list[str]:
@@ -59,8 +59,8 @@ def read(place: str, row: dict[str, str], options: Options) -> Iterator[Record]:
     for name, kind in options.fields.items():
         if not (value := row.get(name)):
             continue
-        if kind == "text" and ROUNDED.fullmatch(value):
-            yield Problem(place, f"{name}: {WAS_ROUNDED}")
+        if damage := _damage(value, as_text=kind != "number"):
+            yield Problem(place, f"{name}: {damage}")
         else:
             value = times.in_order(value, options.dates) if kind == "date" else value
             yield Stated(place, person, field_name=name, value=value, at=at)
@@ -73,8 +73,8 @@ def _person(row: dict[str, str], options: Options) -> Reference | None:
             return None
         raise Invalid("This row names no person.")
     kind, value = column.removeprefix("person:"), row[column]
-    if ROUNDED.fullmatch(value):
-        raise Invalid(f"{kind}: {WAS_ROUNDED}")
+    if damage := _damage(value, as_text=True):
+        raise Invalid(f"{kind}: {damage}")
     if kind == "person":
         return references.parse(value)
     if kind == "phone" and options.country:
@@ -82,6 +82,12 @@ def _person(row: dict[str, str], options: Options) -> Reference | None:
     # A column of whole numbers with a gap in it comes out of a data frame as 42.0.
     value = re.sub(r"^(\d+)\.0$", r"\1", value)
     return references.parse_identifier(f"{kind}:{value}", kind)
+
+
+def _damage(cell: str, *, as_text: bool) -> str:
+    if as_text and ROUNDED.fullmatch(cell):
+        return "a spreadsheet has rounded this number. Format the column as text, and export again."
+    return "this cell holds a spreadsheet's error." if SHEET_ERROR.fullmatch(cell) else ""
 
 
 def _with_country(phone: str, country: str) -> str:

@@ -22,7 +22,7 @@ TITLES = {
     "glossary": "a glossary",
 }
 OUR_OWN = re.compile(rb'"format"\s*:\s*"keepwell"')
-JSON = re.compile(rb"\{|\[\s*([\[\]{]|$)")
+JSON = re.compile(rb'\{|\[\s*([\[\]{]|$)|(.*\n){1,5}?(\{["\s]|\[\s*\{)')
 WRAPPERS = ("results", "memories", "conversations")
 #: A file is given up when none of this many rows at its start is of a known format.
 TELLING_ROWS = 100

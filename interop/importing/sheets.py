@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
+from itertools import chain, pairwise
 from typing import IO, Any
 
 from core.api.inputs import checked
@@ -19,6 +20,10 @@ from profiles.api.glossary import TermIn
 
 WORDS = tomllib.loads((files("interop.importing") / "data/columns.toml").read_text("utf-8"))
 MESSAGE_COLUMNS = ("role", "content", "text", *messages.TIMES, *messages.SESSIONS)
+#: A last row that is about the table, and not one of its own.
+FOOTER = re.compile(
+    r"((grand |sub)?totals?|合计|总计|小计|合計|總計):?( \(.*\))?|```", re.IGNORECASE
+)
 NUMBERED_ALIAS = re.compile(r"(alias|synonym|别名|同义词)_?\d+")
 BETWEEN_ALIASES = re.compile(r"[;|\n；，、]|,(?!\d)|(?<!\d),")
 
@@ -47,7 +52,7 @@ def read(file: File, stream: IO[bytes], options: Options) -> Iterator[Record]:
             }
             named |= {"user_id": named.get("person:user"), "metadata": None}
             yield from _each(row, messages.read, named, options)
-    elif "term" in columns or ("aliases" in columns and not crm.identifiers(columns)):
+    elif columns.keys() & {"term", "aliases"} and not crm.identifiers(columns):
         yield from _glossary(rows, columns, headings)
     else:
         yield from crm.describe(columns, headings, options)
@@ -83,7 +88,11 @@ def _meanings(options: Options) -> dict[str, str]:
 def _rows(file: File, stream: Any, meanings: dict[str, str]) -> Iterator[tables.Row]:
     name = "table.xlsx" if file.head().startswith(ZIP) else "table.csv"
     try:
-        yield from tables.rows(stream, name, columns=meanings, with_bad_rows=True)
+        rows = tables.rows(stream, name, columns=meanings, with_bad_rows=True)
+        for row, following in pairwise(chain(rows, [None])):
+            first = next(filter(None, row.cells.values()), "") if row else ""
+            if row and (following or not FOOTER.fullmatch(first)):
+                yield row
     except tables.NoHeader as error:
         raise Unreadable(
             "This is neither JSON nor a table with a known header. Profiles need a `person`, "

@@ -71,13 +71,17 @@ def test_bad_rows_and_cells_are_named_and_the_rest_go_in(agent, run):
         '4,"Ba"th,\n'
         "1.38E+10,Hull,\n"
         "6.0,Ely,\n"
+        "7,#REF!,\n"
+        "Total,6,\n"
     )
 
     causes = dict(line.split(": ", 1) for line in done.output.splitlines() if line[:4] == "line")
     expected = {2: "ambiguous", 3: "more cells", 4: "no person", 5: "quote", 6: "rounded"}
+    expected[8] = "spreadsheet's error"
     assert len(causes) == len(expected)
     assert all(cause in causes[f"line {line}"] for line, cause in expected.items())
     assert profile(agent, "user:1") == {"city": "Leeds"}
+    assert agent.person_id("user:Total") is None
     assert profile(agent, "user:6") == {"city": "Ely"}
 
 
@@ -89,6 +93,13 @@ def test_a_crms_own_id_is_not_taken_for_a_user_until_the_caller_says_so(agent, r
     run(table, "--column=ID=person:crm", "--column=Lives in=city")
 
     assert profile(agent, "crm:1") == {"name": "Ann", "city": "Leeds"}
+
+
+def test_a_tenants_own_fields_are_columns_too(agent, run):
+    agent.call("PUT", "fields/spend", type="number")
+    run("User ID,Spend,Term\n1,1.2345E+03,12 months\n")
+
+    assert profile(agent, "user:1") == {"spend": 1234.5}
 
 
 def test_a_phone_number_needs_its_country(agent, run):
