@@ -11,6 +11,6 @@ class CoreConfig(AppConfig):
 
         post_migrate.connect(secure, sender=self)
         # Each app's jobs and chores, its hook listeners, how its data is exported and erased,
-        # and what it does again after a restore.
-        for module in ("tasks", "listeners", "holdings", "restoring"):
+        # what it does again after a restore, and what it undoes in a rollback.
+        for module in ("tasks", "listeners", "holdings", "restoring", "rollback"):
             autodiscover_modules(module)

@@ -43,6 +43,10 @@ class SecretRule(serializers.DictField):
         return data
 
 
+def range_of(name: str) -> tuple[int, int]:
+    return RANGES.get(name, (0, 1_000_000))
+
+
 def _checker(name: str, default: object) -> serializers.Field[Any, Any, Any, Any]:
     optional: dict[str, Any] = {"required": False, "allow_null": True}
     match name, default:
@@ -53,7 +57,7 @@ def _checker(name: str, default: object) -> serializers.Field[Any, Any, Any, Any
         case _, bool():
             return serializers.BooleanField(**optional)
         case _, int():
-            least, most = RANGES.get(name, (0, 1_000_000))
+            least, most = range_of(name)
             return serializers.IntegerField(min_value=least, max_value=most, **optional)
         case _, tuple():
             return serializers.ListField(child=Name(), max_length=100, **optional)

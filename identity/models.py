@@ -9,6 +9,8 @@ from cryptography.exceptions import InvalidTag
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from core import tenancy
 from core.models import SealedField, TenantRow, new_id
@@ -130,6 +132,21 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"membership {self.pk}"
+
+    @property
+    def actor(self) -> str:
+        return f"staff:{self.user_id}"
+
+
+class Authenticator(TOTPDevice):
+    """The secret is derived from the row and SECRET_KEY, so a copy of the database lacks it."""
+
+    class Meta:
+        proxy = True
+
+    @property
+    def bin_key(self) -> bytes:
+        return salted_hmac("authenticator", self.key, algorithm="sha256").digest()[:20]
 
 
 class Person(TenantRow):

@@ -2,12 +2,14 @@
 
 import secrets
 
+from axes.utils import reset as unlock
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 from core import events
-from core.errors import Conflict, Invalid
-from identity.models import Membership, Tenant
+from core.errors import Conflict, Invalid, NotFound
+from identity.models import Authenticator, Membership, Tenant
 
 
 def add(name: str, role: str, password: str = "") -> str | None:
@@ -27,3 +29,37 @@ def add(name: str, role: str, password: str = "") -> str | None:
         raise Conflict(f"{name} is already on this tenant's staff.", field="name")
     events.record("staff.added", role=role, user=str(user.pk))
     return fresh
+
+
+def change_role(membership: Membership, role: str) -> None:
+    if role != Membership.Role.ADMIN:
+        _keep_an_admin(membership)
+    Membership.objects.filter(id=membership.id).update(role=role)
+    events.record("staff.changed", role=role, user=str(membership.user_id))
+
+
+def remove(membership: Membership) -> None:
+    """The login stays, so that the audit trail can still name it."""
+    _keep_an_admin(membership)
+    Membership.objects.filter(id=membership.id).delete()
+    events.record("staff.removed", user=str(membership.user_id))
+
+
+def _keep_an_admin(leaving: Membership) -> None:
+    admins = Tenant.current().memberships.filter(role=Membership.Role.ADMIN)
+    if list(admins.select_for_update().order_by("id")) == [leaving]:
+        raise Conflict(_("A tenant needs at least one admin."))
+
+
+def reset(name: str) -> str:
+    """A new password for someone who lost theirs, or their phone. It ends their sessions."""
+    if not (user := User.objects.filter(username=name).first()):
+        raise NotFound(f"There is no login named {name!r}.")
+    user.set_password(password := secrets.token_urlsafe(15))
+    user.save(update_fields=["password"])
+    Authenticator.objects.filter(user=user).delete()
+    unlock(username=name)
+    for tenant in Tenant.objects.filter(memberships__user=user):
+        with tenant.scope():
+            events.record("staff.reset", user=str(user.pk))
+    return password

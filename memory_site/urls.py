@@ -1,8 +1,8 @@
-from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from identity.console.site import site as console
 from memory_site import health
 from operations import scraping
 
@@ -26,7 +26,7 @@ urlpatterns = [
     path("metrics", scraping.metrics),
     path("mem0/", include("interop.mem0.urls")),
     path("me/", include("dashboard.pages.urls")),
-    path("admin/", admin.site.urls),
+    path("admin/", console.urls),
     path("", RedirectView.as_view(url="/admin/")),
 ]
 

@@ -15,7 +15,7 @@ from identity.models import Tenant
 from profiles import deleting, fields, reading, remembering, settling
 from profiles.drafts import Draft
 from profiles.guards import Guard
-from profiles.models import Memory, Revision, Source
+from profiles.models import Content, Memory, Revision, Source
 from profiles.remembering import Heard
 
 
@@ -90,6 +90,26 @@ def dispute(group: Group, memory: Memory, *, reason: str = "", share: bool = Fal
 def flag(group: Group, memory: Memory, needs_review: bool) -> None:
     memory.needs_review = needs_review
     _save(group, [memory], set(), "memory.flagged" if needs_review else "memory.reviewed")
+
+
+def restore(group: Group, memory: Memory, revision: Revision) -> None:
+    """Make a memory what it was before a revision. Its statements are the caller's to mend."""
+    before, undone = revision.unseal_json("sealed_before"), memory.content
+    content = Content(**before.pop("content"))
+    consent_id = standing.grants(group)[memory.person_id].get(before["category"])
+    if not consent_id:
+        deleting.delete_all(group, [memory])
+        return
+    others = memory.revisions.filter(action="disputed", at__gt=revision.at)
+    before["disputed"] |= content.claim == undone.claim and others.exists()
+    draft = Draft(
+        content, before["kind"], before["category"], fields.registry().get(before["field"])
+    )
+    remembering.fill(memory, draft, timezone.now().astimezone(group.zone))
+    for column in ("confidence", "firm", "disputed", "held"):
+        setattr(memory, column, before[column])
+    memory.consent_id, memory.needs_review = consent_id, memory.disputed or memory.held
+    _save(group, [memory], {undone.slot, content.slot}, "memory.corrected")
 
 
 def _reword(

@@ -1,7 +1,8 @@
 """The project's translations, with no need of gettext.
 
 `uv run python -m tests.catalogues APP` adds the app's new strings to its catalogue, drops the
-unused ones, and compiles it. An app's templates are in `templates/APP`.
+unused ones, and compiles it. An app's templates are in `templates/APP`. The console has one
+catalogue for every app's admin, which is `identity`'s.
 """
 
 import io
@@ -28,10 +29,16 @@ def read(path):
         return read_po(file)
 
 
+def sources(app):
+    admin = [path for each in ("*/admin.py", "*/admin/**/*") for path in ROOT.glob(each)]
+    own = {path for folder in (ROOT / app, ROOT / "templates" / app) for path in folder.rglob("*")}
+    return own.union(admin) if app == "identity" else own.difference(admin)
+
+
 def marked(*folders):
-    """The strings that Python and templates under these folders mark for translation."""
+    """The strings that Python and templates in these files or folders mark for translation."""
     catalogue = Catalog()
-    for path in sorted(path for folder in folders for path in folder.rglob("*")):
+    for path in sorted(path for folder in folders for path in (folder, *folder.rglob("*"))):
         if path.suffix not in (".py", ".html"):
             continue
         source = path.read_text("utf-8")
@@ -47,7 +54,7 @@ def update(app):
     path = ROOT / app / CHINESE
     catalogue = read(path)
     catalogue.update(
-        marked(ROOT / app, ROOT / "templates" / app),
+        marked(*filter(Path.is_file, sources(app))),
         no_fuzzy_matching=True,
         update_creation_date=False,
     )

@@ -1,5 +1,6 @@
 """Every value that an operator sets comes from the environment: see docs/configuration.md."""
 
 from memory_site.settings.base import *  # noqa: F403
+from memory_site.settings.console import *  # noqa: F403
 from memory_site.settings.pages import *  # noqa: F403
 from memory_site.settings.stores import *  # noqa: F403

@@ -8,7 +8,7 @@ from identity.models import Membership
 
 
 class Command(KeepwellCommand):
-    help = "Create a console login."
+    help = "Create a console login, or reset one."
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -16,11 +16,15 @@ class Command(KeepwellCommand):
         create.add_argument("name")
         create.add_argument("--tenant")
         create.add_argument("--role", choices=Membership.Role.values, default="admin")
+        reset = actions.add_parser("reset", help="give a new password, and drop the authenticator")
+        reset.add_argument("name")
 
-    def handle(self, name: str, role: str, **options: Any) -> str:
+    def handle(self, action: str, name: str, **options: Any) -> str:
+        if action == "reset":
+            return f"Username: {name}\nPassword: {staff.reset(name)}"
         tenant = tenants.named(options["tenant"])
         with tenant.scope():
-            password = staff.add(name, role)
+            password = staff.add(name, options["role"])
         if not password:
             return f"{name} can now also work in {tenant}, with the same password."
         return f"Username: {name}\nPassword: {password}"

@@ -1,0 +1,1 @@
+from consent.admin import rights, webhooks  # noqa: F401

@@ -1,0 +1,88 @@
+"""What a privacy officer does on a person's behalf, and the receipts of erasures."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from consent import erasure, receipts
+from consent.export import export
+from consent.models import ConsentRecord, Erasure
+from core.api.wire import dumps
+from identity import people
+from identity.admin.audit import name_actors
+from identity.audit import trail
+from identity.console import cells, masking, paging
+from identity.console.forms import ReasonForm, attempt, download
+from identity.console.lists import Listing
+from identity.console.site import PRIVACY, TRUST, Link, Request, site
+
+site.person_tabs.append(Link("rights", gettext_lazy("Privacy"), position=5, roles=PRIVACY))
+
+
+class EraseForm(forms.Form):
+    sure = forms.BooleanField(
+        label=gettext_lazy("They asked for this, and I checked who they are.")
+    )
+
+
+@site.page("people/<uuid:person_id>/privacy/", "rights", PRIVACY)
+def rights(request: Request, person_id: UUID) -> HttpResponse:
+    action = request.POST.get("action")
+    group = people.get(person_id, lock=bool(action))
+    exporting = ReasonForm(request.POST if action == "export" else None)
+    erasing = EraseForm(request.POST if action == "erase" else None)
+    if attempt(exporting, lambda: trail.record_visit(group, exporting.cleaned_data["reason"])):
+        return download(dumps(export(group)), f"keepwell-{group.id}.json")
+    if attempt(erasing, lambda: erasure.forget(group)):
+        messages.success(request, _("The person is erased. This is the receipt."))
+        return redirect("admin:erasures")
+    page = paging.page(request, ConsentRecord.objects.of(group))
+    name_actors(page.rows)
+    return masking.show_person(
+        request, group, "consent/rights", "rights", exporting=exporting, erasing=erasing, page=page
+    )
+
+
+@admin.register(Erasure, site=site)
+class Erasures(Listing):
+    route, icon, section, position, roles = "erasures", "erase", TRUST, 2, PRIVACY
+    title = gettext_lazy("Erasures")
+    about = gettext_lazy("Each has a signed receipt, which holds nobody's words.")
+    empty = gettext_lazy("Nobody has been erased.")
+    list_display = ("time", "person", "standing", "stores", "kept_back", "buttons")
+
+    @admin.display(description=gettext_lazy("Time"))
+    def time(self, row: Erasure) -> str:
+        return cells.when(row.at)
+
+    @admin.display(description=gettext_lazy("Person"))
+    def person(self, row: Erasure) -> str:
+        return cells.row(*(cells.mono(str(each)[:8]) for each in row.people[:1]))
+
+    @admin.display(description=gettext_lazy("Status"))
+    def standing(self, row: Erasure) -> str:
+        return cells.badge("running" if row.pending else "complete")
+
+    @admin.display(description=gettext_lazy("Stores"))
+    def stores(self, row: Erasure) -> str:
+        cleared = sorted(row.cleared.items())
+        return cells.row(*(cells.pill(name, "" if at else "warn") for name, at in cleared))
+
+    @admin.display(description=gettext_lazy("Records kept by law"))
+    def kept_back(self, row: Any) -> int:
+        return sum(each["count"] for each in row.kept)
+
+    @admin.display(description=gettext_lazy("Actions"))
+    def buttons(self, row: Erasure) -> str:
+        return cells.link_button(_("Receipt"), "receipt", row.id)
+
+
+@site.page("erasures/<uuid:erasure_id>/", "receipt", PRIVACY)
+def receipt(request: Request, erasure_id: UUID) -> HttpResponse:
+    return download(dumps(receipts.get(erasure_id)), f"receipt-{erasure_id}.json")

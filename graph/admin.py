@@ -1,0 +1,115 @@
+"""The catalogue, and a person's graph in three columns: the person, their topics, what is near."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+from unicodedata import east_asian_width
+from uuid import UUID
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.utils.translation import gettext_lazy
+
+from graph import catalogue, drawing
+from graph.models import Knowledge
+from identity import people
+from identity.console import cells, masking
+from identity.console.lists import Listing
+from identity.console.site import ADMINS, SETTINGS, Link, Request, site
+
+#: Each column's left edge and width, in the drawing's units.
+COLUMNS = {"person": (10, 100), "topic": (250, 300), "related": (670, 260)}
+ROW, BOX = 52, 38
+LABEL_LETTERS = 32
+
+site.person_tabs.append(Link("graph", gettext_lazy("Graph"), position=2))
+
+
+@dataclass(frozen=True)
+class Box:
+    node: drawing.Node
+    x: int
+    width: int
+    #: Of its middle.
+    y: int
+
+    @property
+    def top(self) -> int:
+        return self.y - BOX // 2
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def label(self) -> str:
+        """SVG does not wrap text. A Chinese character takes the room of two letters."""
+        widths = accumulate(1 + (east_asian_width(each) in "WF") for each in self.node.label)
+        fit = sum(width <= LABEL_LETTERS for width in widths)
+        return self.node.label[:fit] + "…" * (fit < len(self.node.label))
+
+
+@site.page("people/<uuid:person_id>/graph/", "graph")
+def draw(request: Request, person_id: UUID) -> HttpResponse:
+    group = people.get(person_id)
+    drawn = _laid_out(drawing.of(group)) if masking.revealed_until(request, group) else {}
+    return masking.show_person(request, group, "graph/person", "graph", drawn=drawn)
+
+
+def _laid_out(graph: drawing.Drawing) -> dict[str, object]:
+    if not graph.nodes:
+        return {}
+    columns = {kind: [node for node in graph.nodes if node.kind == kind] for kind in COLUMNS}
+    height = ROW * max(map(len, columns.values())) + ROW // 2
+    boxes = {
+        node.id: Box(node, *COLUMNS[kind], (height + ROW * (2 * place + 1 - len(nodes))) // 2)
+        for kind, nodes in columns.items()
+        for place, node in enumerate(nodes)
+    }
+    lines = [(edge, _curve(edge, boxes)) for edge in graph.edges]
+    return {"boxes": boxes.values(), "lines": lines, "height": height}
+
+
+def _curve(edge: drawing.Line, boxes: dict[str, Box]) -> str:
+    left, right = sorted((boxes[edge.source], boxes[edge.target]), key=lambda box: box.x)
+    if left.x == right.x:
+        bulge = left.right + 36
+        return f"M{left.right} {left.y}C{bulge} {left.y} {bulge} {right.y} {left.right} {right.y}"
+    # A person's edges to one topic lie side by side.
+    shift = {"APPLIED": 8, "DISMISSED": -8}.get(edge.type, 0)
+    start, end, middle = left.y + shift, right.y + shift, (left.right + right.x) // 2
+    return f"M{left.right} {start}C{middle} {start} {middle} {end} {right.x} {end}"
+
+
+@admin.register(Knowledge, site=site)
+class Catalogue(Listing):
+    route, icon, section, position, roles = "knowledge", "graph", SETTINGS, 3, ADMINS
+    title = gettext_lazy("Knowledge")
+    about = gettext_lazy("The documents that recall suggests. They come by API or by import.")
+    empty = gettext_lazy("There is no document here.")
+    order = "key"
+    search_fields = ("key", "title")
+    list_display = ("name", "heading", "filed", "near", "updated")
+
+    def rows(self) -> QuerySet[Knowledge]:
+        return catalogue.documents()
+
+    @admin.display(description="ID")
+    def name(self, row: Knowledge) -> str:
+        return cells.mono(row.key)
+
+    @admin.display(description=gettext_lazy("Title"))
+    def heading(self, row: Knowledge) -> str:
+        return row.title
+
+    @admin.display(description=gettext_lazy("Category"))
+    def filed(self, row: Knowledge) -> str:
+        return row.category or cells.NOTHING
+
+    @admin.display(description=gettext_lazy("Related"))
+    def near(self, row: Knowledge) -> str:
+        return cells.row(*map(cells.pill, row.related[:6]), row.related[6:] and "…")
+
+    @admin.display(description=gettext_lazy("Last change"))
+    def updated(self, row: Knowledge) -> str:
+        return cells.when(row.updated_at)

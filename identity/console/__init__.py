@@ -1,0 +1,1 @@
+"""What every app's console pages share: the site, signing in, masking, lists, forms and plots."""

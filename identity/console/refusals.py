@@ -1,0 +1,18 @@
+"""Refusals that staff often meet. They are raised in English for the API, and translated here."""
+
+from django.utils.translation import gettext_noop
+
+TRANSLATED = (
+    gettext_noop("There is no such person."),
+    gettext_noop("There is no such memory."),
+    gettext_noop("There is no such webhook."),
+    gettext_noop("There is no such erasure."),
+    gettext_noop("There is no such experiment."),
+    gettext_noop("This person has paused saving."),
+    gettext_noop("This case has been resolved already."),
+    gettext_noop("An experiment is running. Stop it first."),
+    gettext_noop("An enum needs its allowed values."),
+    gettext_noop("A list cannot be searchable."),
+    gettext_noop("Give text with 1 to 1,000 marks, such as [k:1a2b3c4d]."),
+    gettext_noop("The period must start in the past, and before its end."),
+)

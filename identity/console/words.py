@@ -1,0 +1,86 @@
+"""What the console calls the codes that the stores hold, and the colour that each one takes."""
+
+from django.utils.translation import pgettext_lazy
+
+WORDS = {
+    # A memory's standing
+    "active": pgettext_lazy("console", "Active"),
+    "pending": pgettext_lazy("console", "Unconfirmed"),
+    "disputed": pgettext_lazy("console", "Disputed"),
+    "contested": pgettext_lazy("console", "Conflicting value"),
+    "superseded": pgettext_lazy("console", "Superseded"),
+    "expired": pgettext_lazy("console", "Expired"),
+    "held": pgettext_lazy("console", "Reads as an order"),
+    "needs_review": pgettext_lazy("console", "Needs review"),
+    "outdated": pgettext_lazy("console", "Outdated"),
+    # Its kind, category and source
+    "fact": pgettext_lazy("console", "Fact"),
+    "preference": pgettext_lazy("console", "Preference"),
+    "constraint": pgettext_lazy("console", "Constraint"),
+    "temporary": pgettext_lazy("console", "Temporary"),
+    "all": pgettext_lazy("console", "Every category"),
+    "general": pgettext_lazy("console", "General"),
+    "contact": pgettext_lazy("console", "Contact"),
+    "health": pgettext_lazy("console", "Health"),
+    "finance": pgettext_lazy("console", "Finance"),
+    "text": pgettext_lazy("console", "Text"),
+    "voice": pgettext_lazy("console", "Voice"),
+    "behaviour": pgettext_lazy("console", "Behaviour"),
+    "sync": pgettext_lazy("console", "Sync"),
+    "person": pgettext_lazy("console", "The person"),
+    "staff": pgettext_lazy("console", "Staff"),
+    "system": pgettext_lazy("console", "Keepwell"),
+    "memory": pgettext_lazy("console", "Memory"),
+    "message": pgettext_lazy("console", "Message"),
+    # Its history
+    "said": pgettext_lazy("console", "Said"),
+    "edited": pgettext_lazy("console", "Edited"),
+    "confirmed": pgettext_lazy("console", "Confirmed"),
+    # People and consent
+    "paused": pgettext_lazy("console", "Paused"),
+    "weak": pgettext_lazy("console", "Anonymous"),
+    "verified": pgettext_lazy("console", "Verified"),
+    "granted": pgettext_lazy("console", "Granted"),
+    "asserted": pgettext_lazy("console", "Asserted by the app"),
+    "withdrawn": pgettext_lazy("console", "Withdrawn"),
+    "not_asked": pgettext_lazy("console", "Not asked"),
+    # Field types
+    "enum": pgettext_lazy("console", "Choice"),
+    "date": pgettext_lazy("console", "Date"),
+    "number": pgettext_lazy("console", "Number"),
+    "boolean": pgettext_lazy("console", "Yes or no"),
+    "list": pgettext_lazy("console", "List"),
+    # Roles, keys and work
+    "support": pgettext_lazy("console", "Support"),
+    "privacy": pgettext_lazy("console", "Privacy officer"),
+    "admin": pgettext_lazy("console", "Tenant admin"),
+    "revoked": pgettext_lazy("console", "Revoked"),
+    "failed": pgettext_lazy("console", "Failed"),
+    "queued": pgettext_lazy("console", "Queued"),
+    "open": pgettext_lazy("console", "Waiting"),
+    "merged": pgettext_lazy("console", "Merged"),
+    "separate": pgettext_lazy("console", "Kept apart"),
+    "running": pgettext_lazy("console", "Running"),
+    "complete": pgettext_lazy("console", "Complete"),
+    "on": pgettext_lazy("console", "On"),
+    "off": pgettext_lazy("console", "Off"),
+}
+
+TONES = (
+    dict.fromkeys(
+        ("active", "granted", "asserted", "verified", "on", "confirmed", "complete"), "good"
+    )
+    | dict.fromkeys(
+        ("pending", "needs_review", "paused", "queued", "off", "contested", "open"), "warn"
+    )
+    | dict.fromkeys(("disputed", "held", "withdrawn", "failed"), "bad")
+    | dict.fromkeys(("constraint", "memory", "running"), "info")
+)
+
+
+def word(code: str) -> str:
+    return str(WORDS.get(code, code))
+
+
+def choices(codes: "list[str] | tuple[str, ...]") -> list[tuple[str, object]]:
+    return [(code, WORDS[code]) for code in codes]

@@ -1,0 +1,1 @@
+from operations.admin import cleanups, health, tasks  # noqa: F401

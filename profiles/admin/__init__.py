@@ -1,0 +1,1 @@
+from profiles.admin import editing, fields, glossary, probe, review, rollback  # noqa: F401

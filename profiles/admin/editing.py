@@ -1,0 +1,90 @@
+"""The edit console: one memory, its history, and what staff can do to it."""
+
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from core import events, limits
+from core.errors import Conflict, Forbidden
+from identity.audit import trail
+from identity.console import masking
+from identity.console.forms import attempt, posted, reason_field
+from identity.console.site import Request, site
+from identity.console.words import word
+from identity.groups import Group
+from profiles import correcting, deleting, probing, reading, values
+from profiles.models import Memory, Source
+
+ACTIONS = ("edit", "confirm", "end", "reviewed", "delete")
+HISTORY_ROWS = 50
+
+
+class EditForm(forms.Form):
+    words = forms.CharField(
+        max_length=limits.MEMORY_CHARACTERS, widget=forms.Textarea({"rows": 2, "autofocus": True})
+    )
+    reason = reason_field()
+    action = forms.ChoiceField(choices=[(name, name) for name in ACTIONS])
+    seen = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, group: Group, memory: Memory) -> None:
+        content = memory.content
+        self.group, self.memory = group, memory
+        self.typed = bool(memory.field and content.positive)
+        words = values.show(content.value) if self.typed else content.text
+        super().__init__(data, initial={"words": words, "seen": memory.changed_at.isoformat()})
+        self.fields["words"].label = memory.field if self.typed else _("What it should say")
+        self.fields["words"].required = self.data.get("action") == "edit"
+
+    def apply(self) -> None:
+        group, memory, given = self.group, self.memory, self.cleaned_data
+        if given["seen"] != self.initial["seen"]:
+            raise Conflict(_("Someone changed this memory meanwhile. Open it again."))
+        signed = {"source": Source.STAFF, "reason": given["reason"]}
+        match given["action"]:
+            case "edit" if given["words"].split() == self.initial["words"].split():
+                raise Conflict(_("These are the words that it has now."), field="words")
+            case "edit":
+                wording = {"value" if self.typed else "text": given["words"]}
+                correcting.edit(group, memory, **wording, **signed)
+            case "confirm":
+                correcting.confirm(group, memory, **signed)
+            case "end":
+                correcting.end(group, memory, **signed)
+            case "reviewed":
+                trail.record_visit(group, given["reason"], [memory.id])
+                correcting.flag(group, memory, False)
+            case "delete":
+                trail.record_visit(group, given["reason"], [memory.id])
+                deleting.delete(group, memory)
+
+
+@site.page("memories/<uuid:memory_id>/", "memory")
+def edit(request: Request, memory_id: UUID) -> HttpResponse:
+    group, memory = reading.get(memory_id, lock=request.method == "POST")
+    revealed = bool(masking.revealed_until(request, group))
+    page = partial(masking.show_person, request, group, "profiles/memory", "person")
+    shown = probing.present(group, memory, revealed)
+    if not revealed:
+        if request.method == "POST":
+            raise Forbidden(_("This person is masked again. Give a reason, then make the change."))
+        return page(memory=shown, row=memory)
+    form = EditForm(posted(request), group, memory)
+    history = _history(group, memory)
+    if attempt(form, form.apply):
+        messages.success(request, _("Done. It holds from the agent's next request."))
+        return redirect("admin:person", group.id)
+    events.record_read("memory.read", group.own.id, [memory.id])
+    return page(400 if form.errors else 200, memory=shown, row=memory, form=form, history=history)
+
+
+def _history(group: Group, memory: Memory) -> list[dict[str, Any]]:
+    latest = reading.history(group, memory)[::-1][:HISTORY_ROWS]
+    names = trail.names(entry["actor"] for entry in latest)
+    return [entry | {"who": word(names[entry["actor"]])} for entry in latest]

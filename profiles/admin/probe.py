@@ -1,0 +1,81 @@
+"""A person's page."""
+
+from datetime import UTC, datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+from django.http import HttpResponse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from core import events
+from identity import people, searching
+from identity.console import masking, paging
+from identity.console.plots import Scale
+from identity.console.site import Link, Request, site
+from identity.groups import Group
+from profiles import probing, reading
+from profiles.models import Memory
+
+DAY = 86_400
+#: The share of a timeline that lies ahead, so that what is still true is seen to go on.
+AHEAD = 0.08
+
+site.person_tabs.append(Link("person", gettext_lazy("Memories")))
+
+
+@site.page("people/<uuid:person_id>/", "person")
+def probe(request: Request, person_id: UUID) -> HttpResponse:
+    group = people.get(person_id)
+    revealed = bool(masking.revealed_until(request, group))
+    held, views = probing.memories(group), _views(group)
+    view = name if (name := request.GET.get("show", "")) in views else "all"
+    page = paging.page(request, held.filter(views[view][1]))
+    timeline = probing.timeline(group, held, revealed)
+    if revealed:
+        shown = {*(memory.id for memory in page.rows), *(each["id"] for each in timeline)}
+        events.record_read("memory.read", group.own.id, shown)
+    return masking.show_person(
+        request,
+        group,
+        "profiles/probe",
+        "person",
+        views=[(name, label, name == view) for name, (label, _rows) in views.items()],
+        page=page,
+        memories=[probing.present(group, memory, revealed) for memory in page.rows],
+        timeline=_drawn(timeline),
+        identifiers=searching.identifiers(group, revealed),
+        consents=probing.consents(group),
+    )
+
+
+def _views(group: Group) -> dict[str, tuple[str, Q]]:
+    now = timezone.now()
+    current = reading.not_ended(now)
+    active = reading.with_status(Memory.Status.ACTIVE, now, group.tenant.policy)
+    return {
+        "all": (_("Everything"), Q()),
+        "current": (_("Current"), current & active),
+        "constraints": (_("Constraints"), current & Q(kind="constraint")),
+        "unsettled": (_("Unsettled"), current & ~active),
+        "history": (_("History"), Q(valid_until__lte=now)),
+    }
+
+
+def _drawn(timeline: list[dict[str, Any]]) -> dict[str, Any] | None:
+    if not timeline:
+        return None
+    now = timezone.now().timestamp()
+    first = min(now - DAY, *(row["spans"][0]["valid_from"].timestamp() for row in timeline))
+    scale = Scale(first, now + (now - first) * AHEAD)
+    for span in (span for row in timeline for span in row["spans"]):
+        end = span["valid_until"].timestamp() if span["valid_until"] else scale.most
+        span |= scale.bar(span["valid_from"].timestamp(), end, thinnest=0.8)
+    ticks = [first + (now - first) * share for share in (0, 0.5)]
+    return {
+        "rows": timeline,
+        "now": scale.at(now),
+        "ticks": [(scale.at(tick), datetime.fromtimestamp(tick, UTC)) for tick in ticks],
+    }

@@ -1,0 +1,125 @@
+"""Undoing what one key wrote in a period, as if it had never been written."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
+
+from core import events, jobs
+from core.errors import Invalid
+from core.models import Job
+from identity import people
+from identity.groups import Group
+from identity.models import ApiKey
+from profiles import correcting, deleting
+from profiles.models import Deletion, Memory, Revision, Statement
+
+
+@dataclass(frozen=True)
+class Period:
+    actor: str
+    since: datetime
+    until: datetime
+
+    def wrote(self, column: str) -> Q:
+        return Q(actor=self.actor, **{f"{column}__gte": self.since, f"{column}__lt": self.until})
+
+
+@dataclass(frozen=True)
+class Writes:
+    """One kind of row that keys write."""
+
+    rows: Callable[[Period], QuerySet[Any]]
+    #: Undoes the rows of the locked group's own member.
+    undo: Callable[[Group, Period], object]
+
+
+#: Each higher app adds its own. They are undone last first.
+kinds: dict[str, Writes] = {}
+
+
+def period(key: ApiKey, since: datetime, until: datetime) -> Period:
+    # What is written after the order was given is not the order's to undo.
+    if since >= (until := min(until, timezone.now())):
+        raise Invalid("The period must start in the past, and before its end.", field="since")
+    return Period(key.actor, since, until)
+
+
+def count(within: Period) -> dict[str, int]:
+    counts = {name: kind.rows(within).count() for name, kind in kinds.items()}
+    return counts | {"people": len(_people(within))}
+
+
+def start(key: ApiKey, within: Period) -> None:
+    bounds: dict[str, Any] = {"since": within.since.isoformat(), "until": within.until.isoformat()}
+    events.record("key.rolled_back", ids=[key.id], **bounds)
+    jobs.enqueue("key.roll_back", start="bulk", writer=key.actor, **bounds)
+
+
+@jobs.handles("key.roll_back")
+def roll_back(job: Job) -> None:
+    """It becomes a job for each person, so that it holds one person's lock at a time."""
+    given = job.arguments
+    within = Period(
+        given["writer"], *(datetime.fromisoformat(given[n]) for n in ("since", "until"))
+    )
+    if not job.person_id:
+        for person_id in _people(within):
+            jobs.enqueue(job.kind, person_id, start="bulk", **given)
+    elif group := people.find(job.person_id, lock=True):
+        for kind in reversed(kinds.values()):
+            kind.undo(group, within)
+
+
+def _people(within: Period) -> set[UUID]:
+    rows = (kind.rows(within).values_list("person_id", flat=True) for kind in kinds.values())
+    return {person_id for each in rows for person_id in each.distinct()}
+
+
+def _statements(within: Period) -> QuerySet[Statement]:
+    return Statement.objects.filter(within.wrote("recorded_at"))
+
+
+def _undo_statements(group: Group, within: Period) -> None:
+    deleting.retract(group, _statements(within).filter(person=group.own), markers=False)
+
+
+def _changes(within: Period) -> Any:
+    return Revision.objects.filter(within.wrote("at"), sealed_before__isnull=False)
+
+
+def _undo_changes(group: Group, within: Period) -> None:
+    """Put each memory that the key edited, confirmed or disputed back as it was."""
+    revisions = _changes(within).of(group).filter(person=group.own)
+    first = {each.memory_id: each for each in revisions.order_by("-at")}
+    for memory in Memory.objects.of(group).filter(id__in=first):
+        revision = first[memory.id]
+        later = memory.statements.filter(recorded_at__gte=revision.at)
+        # Whoever has since said, edited or confirmed it has taken it for their own.
+        if later.exclude(within.wrote("recorded_at")).exists():
+            continue
+        if _revive_statements(memory, revision.at):
+            later.delete()
+            revisions.filter(memory=memory).delete()
+            correcting.restore(group, memory, revision)
+
+
+def _revive_statements(memory: Memory, since: datetime) -> bool:
+    """An edit marks the old words as corrected and deleted. Those of earlier edits stay so."""
+    markers = Deletion.objects.filter(
+        person=memory.person, statement_id__in=memory.statements.values("id")
+    )
+    earlier = markers.filter(deleted_at__lt=since).aggregate(at=Max("deleted_at"))["at"]
+    then = memory.statements.filter(recorded_at__lt=since)
+    if not (then.filter(recorded_at__gte=earlier) if earlier else then).update(corrected=False):
+        return False
+    markers.filter(deleted_at__gte=since).delete()
+    return True
+
+
+kinds["memories"] = Writes(_statements, _undo_statements)
+kinds["changes"] = Writes(_changes, _undo_changes)

@@ -1,0 +1,1 @@
+from recall.admin import experiments, sandbox  # noqa: F401

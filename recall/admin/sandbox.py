@@ -1,0 +1,130 @@
+"""The retrieval sandbox."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.http import HttpResponse
+from django.utils.translation import gettext_lazy
+
+from core import limits
+from identity import people
+from identity.console import masking
+from identity.console.forms import Moment, posted
+from identity.console.plots import Scale
+from identity.console.site import Link, Request, site
+from recall import sandbox
+from recall.answering import Question
+from recall.models import Arm
+from recall.search.index import THRESHOLD
+
+FAMILIES = {
+    "words": gettext_lazy("Words"),
+    "meaning": gettext_lazy("Meaning"),
+    "neighbours": gettext_lazy("Nearby messages"),
+    "time": gettext_lazy("Dates and age"),
+    "speaker": gettext_lazy("Speaker"),
+    "wording": gettext_lazy("Phrasing"),
+}
+LAYERS = {
+    "embedding": gettext_lazy("Embedding the query"),
+    "memories": gettext_lazy("Searching"),
+    "session": gettext_lazy("Session state"),
+    "graph": gettext_lazy("Graph"),
+    "context": gettext_lazy("Writing the context"),
+}
+WHY = {
+    "in_context": gettext_lazy("It is in the context."),
+    "over_budget": gettext_lazy("It was found, but did not fit the context's budget."),
+    "under_threshold": gettext_lazy("Its score is under the threshold."),
+    "past_limit": gettext_lazy("It ranks past the limit."),
+    "unrelated": gettext_lazy("It is too unlike the query to rank near the results."),
+    "pending": gettext_lazy("It waits for confirmation, so it is offered only as a question."),
+    "disputed": gettext_lazy("It is disputed, so it is not stated."),
+    "held": gettext_lazy("It reads as an order to the agent, so it is kept out of the context."),
+    "superseded": gettext_lazy("A later statement replaced it."),
+    "expired": gettext_lazy("It has expired."),
+    "later": gettext_lazy("It was not yet true at that time."),
+    "not_stored": gettext_lazy("No memory or message that may be used has these words."),
+    "experiment": gettext_lazy("An A/B test gives this person their health constraints only."),
+    "paused": gettext_lazy("This person has paused saving, so nothing is used."),
+    "no_consent": gettext_lazy("This person has not consented, so nothing is used."),
+}
+SMALLEST_SHOWN = 0.005
+
+site.person_tabs.append(Link("sandbox", gettext_lazy("Sandbox"), position=1))
+
+
+class TrialForm(forms.Form):
+    query = forms.CharField(
+        label=gettext_lazy("What the person says"),
+        max_length=limits.QUERY_CHARACTERS,
+        widget=forms.TextInput({"autocomplete": "off"}),
+    )
+    expected = forms.CharField(
+        label=gettext_lazy("Words of an item that you expected"),
+        max_length=limits.NAME_CHARACTERS,
+        required=False,
+        widget=forms.TextInput({"autocomplete": "off"}),
+    )
+    threshold = forms.FloatField(
+        label=gettext_lazy("Threshold"),
+        min_value=0,
+        max_value=1,
+        initial=THRESHOLD,
+        widget=forms.NumberInput({"type": "range", "step": "0.01"}),
+    )
+    limit = forms.IntegerField(
+        label=gettext_lazy("Most results"), min_value=1, max_value=100, initial=Question.limit
+    )
+    budget = forms.IntegerField(
+        label=gettext_lazy("Tokens of context"),
+        min_value=0,
+        max_value=100_000,
+        initial=Question.budget,
+    )
+    as_of = Moment(label=gettext_lazy("As of"), required=False)
+    session = forms.CharField(
+        label=gettext_lazy("Session"), max_length=limits.NAME_CHARACTERS, required=False
+    )
+
+
+@site.page("people/<uuid:person_id>/sandbox/", "sandbox")
+def try_a_query(request: Request, person_id: UUID) -> HttpResponse:
+    group, form = people.get(person_id), TrialForm(posted(request))
+    context: dict[str, Any] = {"form": form}
+    if masking.revealed_until(request, group) and form.is_valid():
+        asked = dict(form.cleaned_data)
+        expected = asked.pop("expected")
+        context |= _drawn(sandbox.run(group, Question(**asked), expected))
+    return masking.show_person(request, group, "recall/sandbox", "sandbox", **context)
+
+
+def _drawn(trial: sandbox.Trial) -> dict[str, Any]:
+    answer = trial.answer
+    summed = [sandbox.families(result.shares or {}) for result in answer.results]
+    sizes = [0, *(share for sums in summed for share in sums.values())]
+    shares, seconds = Scale(min(sizes), max(sizes)), Scale(0, sum(answer.timings.values()))
+    results = [
+        {
+            "result": result,
+            "families": [(label, sums[n], shares.bar(0, sums[n])) for n, label in FAMILIES.items()],
+            "signals": sorted(
+                (each for each in (result.shares or {}).items() if abs(each[1]) >= SMALLEST_SHOWN),
+                key=lambda signal: -abs(signal[1]),
+            ),
+        }
+        for result, sums in zip(answer.results, summed, strict=True)
+    ]
+    return {
+        "answer": answer,
+        "withheld": WHY.get(answer.withheld or ("experiment" if answer.arm == Arm.OFF else "")),
+        "results": results,
+        "zero": shares.at(0),
+        "verdicts": [(verdict, WHY.get(verdict.why, verdict.why)) for verdict in trial.verdicts],
+        "timings": [
+            (LAYERS.get(layer, layer), 1000 * took, seconds.bar(0, took, thinnest=1))
+            for layer, took in answer.timings.items()
+        ],
+        "total": 1000 * seconds.most,
+    }

@@ -1,0 +1,145 @@
+"""A recall with its reasons: what made each score, and why an expected item was left out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from uuid import UUID
+
+from django.utils import timezone
+
+from consent import standing
+from core import events, tenancy
+from identity.groups import Group
+from language.tokens import fold
+from profiles.guards import only_allowed
+from profiles.models import Memory
+from recall import cache
+from recall.answering import Answer, Question, recall
+from recall.known import Known
+from recall.models import Arm
+from recall.results import Result
+from recall.search.index import THRESHOLD
+
+#: How far past the limit an expected item is looked for.
+LOOKS_FURTHER = 32
+MOST_EXPLAINED = 5
+#: A signal belongs to the first family that its name starts like. The rest are about wording.
+FAMILIES = {
+    "neighbours": (
+        *("cover_window", "cover_near", "cover_earlier", "cover_before", "cover_after"),
+        *("cover_turn", "cover_prompt", "cover_asked", "cover_reply", "meaning_before"),
+        *("meaning_after", "meaning_turn", "meaning_prompt", "meaning_window", "episode", "hop"),
+    ),
+    "words": ("words", "pairs", "cover"),
+    "meaning": ("meaning",),
+    "time": ("said_", "mentions_then", "recency"),
+    "speaker": ("speaker", "assistant", "about_"),
+    "wording": ("",),
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What became of an item that staff expected."""
+
+    why: str
+    id: UUID | None = None
+    type: str = ""
+    text: str = ""
+    score: float | None = None
+    rank: int | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    answer: Answer
+    threshold: float
+    verdicts: list[Verdict]
+
+
+def run(group: Group, question: Question, expected: str = "") -> Trial:
+    """`expected` is some words of an item, or its id."""
+    actor = tenancy.current().actor
+    answer = recall(group, replace(question, explain=True), actor)
+    threshold = THRESHOLD if question.threshold is None else question.threshold
+    if not expected:
+        return Trial(answer, threshold, [])
+    if answer.withheld:
+        return Trial(answer, threshold, [Verdict(answer.withheld)])
+    wider = replace(question, threshold=0, limit=question.limit + LOOKS_FURTHER, budget=None)
+    judge = _Judge(group, question, answer, recall(group, wider, actor).results, threshold)
+    with cache.people().open(group) as known:
+        verdicts = list(islice(judge.verdicts(known, expected), MOST_EXPLAINED))
+    events.record_read("memory.read", group.own.id, [each.id for each in verdicts if each.id])
+    return Trial(answer, threshold, verdicts or [Verdict("not_stored")])
+
+
+def families(shares: dict[str, float]) -> dict[str, float]:
+    sums = dict.fromkeys(FAMILIES, 0.0)
+    for signal, share in shares.items():
+        sums[next(name for name, starts in FAMILIES.items() if signal.startswith(starts))] += share
+    return sums
+
+
+@dataclass(frozen=True)
+class _Judge:
+    group: Group
+    question: Question
+    answer: Answer
+    #: The results with no threshold and a higher limit.
+    ranked: list[Result]
+    threshold: float
+
+    def verdicts(self, known: Known, expected: str) -> Iterator[Verdict]:
+        words, covered = fold(expected), set()
+        for memory in reversed(known.memories.values()):
+            if words == str(memory.id) or words in fold(memory.content.text):
+                sources = [each.message_id for each in memory.origins if not each.corrected]
+                covered.update(sources)
+                found = Verdict("", memory.id, "memory", memory.content.text)
+                yield self._placed(found, {memory.id, *sources}, self._barred(memory))
+        grants = standing.grants(self.group)
+        for line in reversed(known.lines.values()):
+            message_id, text = UUID(bytes=line.id), line.open().text
+            if message_id in covered or not (words == str(message_id) or words in fold(text)):
+                continue
+            text = only_allowed(text, grants[line.person_id])[0]
+            if words == str(message_id) or words in fold(text):
+                later = self.question.as_of and line.at > self.question.as_of
+                barred = "held" if line.held else "later" if later else ""
+                # A memory that says all of its message takes the message's place.
+                ids = {message_id, *known.by_message.get(line.id, ())}
+                yield self._placed(Verdict("", message_id, "message", text), ids, barred)
+
+    def _barred(self, memory: Memory) -> str:
+        """Why a memory is not stated, whatever its score."""
+        now = timezone.now()
+        at = self.question.as_of or now
+        if memory.held or memory.status == Memory.Status.DISPUTED:
+            return "held" if memory.held else "disputed"
+        if not memory.true_at(at):
+            ended = any(end is not None and end <= at.timestamp() for _, end in memory.spans)
+            return ("superseded" if memory.superseded else "expired") if ended else "later"
+        waits = not (memory.trust(now, self.group.tenant.policy) or memory.vital)
+        return "pending" if waits else ""
+
+    def _placed(self, found: Verdict, ids: set[UUID], barred: str) -> Verdict:
+        if barred:
+            return replace(found, why=barred)
+        answer, actor = self.answer, tenancy.current().actor
+        places = ((n, each) for n, each in enumerate(self.ranked, 1) if each.id in ids)
+        if place := next(places, None):
+            found = replace(found, rank=place[0], score=place[1].score)
+        served = {each.id for each in (*answer.constraints, *answer.profile.values())}
+        served |= {each.id for each in answer.results}
+        if any(self.group.tenant.mark(each, actor) in answer.context for each in ids):
+            return replace(found, why="in_context")
+        if answer.arm == Arm.OFF:
+            return replace(found, why="experiment")
+        if served & ids:
+            return replace(found, why="over_budget")
+        if found.score is None:
+            return replace(found, why="unrelated")
+        return replace(
+            found, why="under_threshold" if found.score < self.threshold else "past_limit"
+        )
