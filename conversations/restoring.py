@@ -1,6 +1,6 @@
 """What is done again after a restore."""
 
-from conversations import cutting
+from conversations import cutting, editing
 from conversations.models import Conversation
 from core import ledger
 from identity.restoring import group_of
@@ -11,3 +11,9 @@ def delete(entry: ledger.Entry) -> None:
     if group := group_of(entry):
         for conversation in Conversation.objects.of(group).filter(id__in=entry.ids):
             cutting.delete_conversation(group, conversation)
+
+
+@ledger.redoes("messages.deleted")
+def delete_messages(entry: ledger.Entry) -> None:
+    if group := group_of(entry):
+        editing.delete(group, entry.ids)

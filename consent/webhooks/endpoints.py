@@ -11,7 +11,7 @@ from core.errors import Conflict, Invalid, NotFound
 
 MOST = 20
 #: The actions that are sent whenever `core.events` records them.
-FOLLOWED = {"person.erased", "consent.withdrawn", "conversation.deleted"}
+FOLLOWED = {"person.erased", "consent.withdrawn", "conversation.deleted", "messages.deleted"}
 FOLLOWED |= {"memory.corrected", "memory.disputed", "memory.deleted"}
 #: All that an endpoint can ask for. An app adds its own kinds here, and `sending.send`s them.
 kinds: set[str] = set(FOLLOWED)
@@ -37,5 +37,7 @@ def get(webhook_id: UUID) -> Webhook:
 
 
 def remove(webhook: Webhook) -> None:
+    # A worker locks the endpoint and then its deliveries, so this must go in the same order.
+    Webhook.objects.filter(id=webhook.id).select_for_update().first()
     events.record("webhook.removed", ids=[webhook.id])
     webhook.delete()

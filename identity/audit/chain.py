@@ -6,11 +6,12 @@ batches. The key is not in the database, so whoever changes a row cannot mend th
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
-from django.db import connection
+from django.db import connection, connections, transaction
 
-from core import database
+from core import database, events, ledger, tenancy
 from core.api.wire import dumps
 from core.errors import Conflict
 from core.events import Event
@@ -21,8 +22,9 @@ from identity.models import Tenant
 Entry = dict[str, Any]
 
 BATCH = 5000
-HASHED = ("position", "id", "at", "action", "actor", "person_id", "ids", "detail", "reading")
-COLUMNS = (*HASHED, "tenant_id", "digest")
+PRUNED = "audit.pruned"
+HASHED = ("position", "id", "at", "action", "actor", "person_id", "ids", "reading")
+COLUMNS = (*HASHED, "detail", "tenant_id", "digest")
 # Through the ORM, a batch of reads would cost the web process ten times as much.
 SAVE = """
     INSERT INTO identity_auditentry
@@ -37,8 +39,7 @@ class Head:
     digest: str = ""
 
     def then(self, entry: Entry, tenant: Tenant) -> "Head":
-        values = [entry[name] for name in HASHED]
-        values[HASHED.index("detail")] = sorted(entry["detail"].items())
+        values = *(entry[name] for name in HASHED), sorted(entry["detail"].items())
         return Head(entry["position"], tenant.lookups.lookup("audit", self.digest, *values).hex())
 
 
@@ -91,8 +92,10 @@ def in_order(tenant: Tenant, after: int = 0) -> Iterator[Entry]:
 
 def verify(tenant: Tenant, known_digest: str = "") -> Head:
     """The end of an unbroken chain. Only a digest kept elsewhere can show that it was cut short."""
-    head, found = Head(), not known_digest
-    for entry in in_order(tenant):
+    with tenant.scope():
+        head = _start()
+    found = known_digest in ("", head.digest)
+    for entry in in_order(tenant, head.position):
         if entry["position"] != head.position + 1:
             raise Conflict(f"The audit trail of {tenant} lacks entry {head.position + 1}.")
         head = head.then(entry, tenant)
@@ -102,3 +105,38 @@ def verify(tenant: Tenant, known_digest: str = "") -> Head:
     if not found:
         raise Conflict(f"The audit trail of {tenant} ends at {head.position}, without that digest.")
     return head
+
+
+def prune(tenant: Tenant, before: datetime) -> int:
+    """Drop the start of an intact chain, as the tables' owner. Returns the last position to go."""
+    extend(tenant)
+    verify(tenant)
+    with tenant.scope():
+        chained = AuditEntry.objects.filter(position__isnull=False).order_by("position")
+        old = chained.filter(position__gt=_start().position)
+        if first_kept := old.filter(at__gte=before).first():
+            old = old.filter(position__lt=first_kept.position)
+        if last := old.last():
+            cut = {"position": str(last.position), "digest": last.digest}
+            cut["until"] = last.at.isoformat()
+            events.record(PRUNED, None, (), **cut, proof=_proof(cut))
+        end = _start().position
+    extend(tenant)
+    with transaction.atomic("owner"), connections["owner"].cursor() as cursor:
+        cursor.execute(tenancy.SET_TENANT, [str(tenant.id)])
+        # What the ledger has too stays: it tells a restore what not to do again.
+        theirs = AuditEntry.objects.using("owner").filter(tenant_id=tenant.id, position__lte=end)
+        theirs.exclude(action__in=ledger.kinds)._raw_delete("owner")
+    return end
+
+
+def _start() -> Head:
+    """Where the chain was last pruned. Only the key's holder could have said so."""
+    for entry in AuditEntry.objects.filter(reading=False, action=PRUNED).order_by("-id"):
+        if entry.detail.pop("proof", None) == _proof(entry.detail):
+            return Head(int(entry.detail["position"]), entry.detail["digest"])
+    return Head()
+
+
+def _proof(cut: dict[str, str]) -> str:
+    return Tenant.current().lookups.lookup(PRUNED, sorted(cut.items())).hex()

@@ -77,11 +77,11 @@ def visits(group: Group, item_id: UUID | None = None, limit: int | None = 100) -
 
 def readers_of_items(item_ids: Iterable[UUID]) -> dict[UUID, list[Reader]]:
     """The apps and staff that were shown each item, latest first. An unread item has `[]`."""
-    rows = list(Sighting.objects.filter(item_id__in=list(item_ids)).order_by("-last_at"))
-    known, readers = names(row.actor for row in rows), defaultdict(list)
-    for row in rows:
-        reader = Reader(row.actor, known[row.actor], row.times, row.first_at, row.last_at)
-        readers[row.item_id].append(reader)
+    found = Sighting.objects.filter(item_id__in=list(item_ids)).order_by("-last_at")
+    rows = list(found.values_list("item_id", "actor", "times", "first_at", "last_at"))
+    known, readers = names(row[1] for row in rows), defaultdict(list)
+    for item_id, actor, times, first_at, last_at in rows:
+        readers[item_id].append(Reader(actor, known[actor], times, first_at, last_at))
     return readers
 
 

@@ -1,17 +1,20 @@
 import sys
+from datetime import timedelta
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.db import ProgrammingError
+from django.utils import timezone
 
 from core.commands import KeepwellCommand
-from core.errors import NotFound
+from core.errors import Invalid, NotFound
 from identity import tenants
 from identity.audit import chain, json_log, sightings, trail
 from identity.models import Tenant
 
 
 class Command(KeepwellCommand):
-    help = "Verify or print the audit trail, or trace leaked context to its key."
+    help = "Verify, print or prune the audit trail, or trace leaked context to its key."
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -21,7 +24,9 @@ class Command(KeepwellCommand):
         export.add_argument("--after", type=int, default=0, metavar="POSITION")
         trace = actions.add_parser("trace", help="name the item and the key behind each mark")
         trace.add_argument("text", help="leaked lines or a bare mark; - reads standard input")
-        for action in (verify, export, trace):
+        prune = actions.add_parser("prune", help="drop a tenant's oldest entries")
+        prune.add_argument("--keep-days", type=int, required=True)
+        for action in (verify, export, trace, prune):
             action.add_argument("--tenant")
 
     def handle(self, action: str, **options: Any) -> None:
@@ -35,11 +40,20 @@ class Command(KeepwellCommand):
 
     def verify(self, tenant: Tenant, options: dict[str, Any]) -> None:
         head = chain.verify(tenant, options["digest"].lower())
-        self.stdout.write(f"{tenant}: {head.position:,} entries are intact, up to {head.digest}.")
+        self.stdout.write(f"{tenant}: intact up to entry {head.position:,}, digest {head.digest}.")
 
     def export(self, tenant: Tenant, options: dict[str, Any]) -> None:
         for entry in chain.in_order(tenant, options["after"]):
             self.stdout.write(json_log.line(entry).decode())
+
+    def prune(self, tenant: Tenant, options: dict[str, Any]) -> None:
+        if not 1 <= options["keep_days"] <= 36_500:
+            raise Invalid("--keep-days is from 1 to 36,500.")
+        try:
+            end = chain.prune(tenant, timezone.now() - timedelta(days=options["keep_days"]))
+        except ProgrammingError as error:
+            raise Invalid("This needs a MIGRATE_DATABASE_URL that is not the app's.") from error
+        self.stdout.write(f"{tenant}: the chain starts at entry {end + 1:,}.")
 
     def trace(self, tenant: Tenant, options: dict[str, Any]) -> None:
         with tenant.scope():
