@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any, Literal
+from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -16,6 +16,7 @@ from identity.models import Tenant
 from profiles import embedding
 
 MOST_DOCUMENTS = 100_000
+FULL = f"A catalogue has at most {MOST_DOCUMENTS:,} documents."
 EMBEDDED_AT_ONCE = 64
 
 
@@ -51,19 +52,31 @@ def get(key: str) -> Knowledge:
     raise NotFound("There is no such document. PUT /api/v1/knowledge/{id}.", field="knowledge")
 
 
+def keep(key: str) -> Knowledge | None:
+    """A document to act on. It cannot be deleted until the transaction ends, but can be changed."""
+    sql = "SELECT id, category FROM graph_knowledge WHERE key = %s FOR KEY SHARE"
+    return next(iter(Knowledge.objects.raw(sql, [key])), None)
+
+
+def begun(tenant: Tenant) -> bool:
+    """Whether the tenant has ever had a document."""
+    with tenant.scope():
+        return Projection.objects.exists()
+
+
 def present(document: Knowledge) -> dict[str, Any]:
     shown = {column: getattr(document, column) for column in (*COLUMNS, "updated_at")}
     return {"id": shown.pop("key")} | shown
 
 
-def save(given: Iterable[Document], *, start: Literal["here", "bulk", "caller"] = "here") -> Saved:
-    """Add documents, replacing any of the same key. `start` says where they are embedded."""
+def save(given: Iterable[Document]) -> Saved:
+    """Add documents, replacing any of the same key. The first few are embedded on commit."""
     latest = {document.key: document for document in given}
     _lock()
     held = {row.key: row for row in documents().filter(key__in=latest)}
     created = len(latest) - len(held)
     if created and Knowledge.objects.count() + created > MOST_DOCUMENTS:
-        raise TooLarge(f"A catalogue has at most {MOST_DOCUMENTS:,} documents.")
+        raise TooLarge(FULL)
     reworded, refiled = [], []
     for key, document in latest.items():
         row, values = held.get(key), asdict(document)
@@ -79,7 +92,7 @@ def save(given: Iterable[Document], *, start: Literal["here", "bulk", "caller"] 
         changes.note_documents(changed)
         events.record("knowledge.saved", documents=str(len(changed)))
     if reworded:
-        jobs.enqueue("knowledge.embed", start=start)
+        jobs.enqueue("knowledge.embed", start="here")
     return Saved(created, len(changed) - created, len(latest) - len(changed))
 
 
@@ -117,12 +130,12 @@ def embed(job: Job) -> None:
 
 
 def _embed_batch() -> int:
-    free = unembedded().select_for_update(skip_locked=True, no_key=True)
-    rows = list(free.order_by("-updated_at")[:EMBEDDED_AT_ONCE])
-    vectors = embedding.for_recall().embed([_text(row) for row in rows])
+    rows = list(unembedded().order_by("-updated_at")[:EMBEDDED_AT_ONCE])
+    vectors, model = embedding.for_recall().embed([_text(row) for row in rows]), embedding.label()
+    _lock()
     for row, vector in zip(rows, vectors, strict=True):
-        row.vector, row.size, row.embedded_by = vector, len(vector), embedding.label()
-        row.save(update_fields=["vector", "size", "embedded_by"])
+        still = Knowledge.objects.filter(id=row.id, title=row.title, summary=row.summary)
+        still.update(vector=vector, size=len(vector), embedded_by=model)
     return len(rows)
 
 

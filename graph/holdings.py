@@ -1,6 +1,7 @@
 from consent import registry
-from graph import history
+from graph import history, projection
 from graph.models import Action, Change
 
 registry.erase_rows(Action, Change)
+registry.stores["neo4j"] = registry.Store(projection.erase, projection.holds)
 registry.sections["actions"] = lambda group: map(history.present, history.of(group).reverse())

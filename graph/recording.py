@@ -5,18 +5,16 @@ from datetime import datetime
 from django.utils import timezone
 
 from consent import standing
-from core import database, events, jobs, tenancy
+from core import events, jobs, tenancy
 from core.errors import Forbidden, Gone, Invalid, NotFound, TooLarge
-from graph import changes
+from graph import catalogue, changes
 from graph.interests import KEPT
-from graph.models import Action, Projection, consent_for
+from graph.models import Action, consent_for
 from identity.groups import Group, touch
 from identity.models import Person
 from profiles.guards import Guard
 
 MOST_ACTIONS = 10_000
-# The lock keeps the document from being deleted under us, and holds up nothing else.
-DOCUMENT = "SELECT id, category FROM graph_knowledge WHERE key = %s FOR KEY SHARE"
 
 
 def record(
@@ -30,10 +28,10 @@ def record(
     allowed = standing.to_write(group)
     action = Action(person=group.own, type=type, at=_when(group, at), actor=tenancy.current().actor)
     if knowledge:
-        if not (found := database.one_trip((DOCUMENT, [knowledge]))[0]):
+        if not (document := catalogue.keep(knowledge)):
             raise NotFound("There is no such document in the catalogue.", field="knowledge")
-        action.knowledge_id, category = found[0]
-        standing.require(allowed, consent_for(category))
+        action.knowledge = document
+        standing.require(allowed, consent_for(document.category))
     else:
         action.seal("question", _cleaned(group, question, allowed))
     held = Action.objects.filter(person=group.own).count()
@@ -63,7 +61,7 @@ def _when(group: Group, at: datetime | None) -> datetime:
 
 
 def _cleaned(group: Group, question: str, allowed: standing.Grants) -> str:
-    if not Projection.objects.exists():
+    if not catalogue.documents().exists():
         raise NotFound("The catalogue has no document to match it to.", field="question")
     if text := Guard(group.tenant, allowed).text(question):
         return text

@@ -1,1 +1,57 @@
-from graph import catalogue  # noqa: F401  (it registers its job)
+import logging
+import threading
+from contextlib import suppress
+from datetime import timedelta
+
+from cachetools import TTLCache, cached
+from celery import shared_task
+
+from core.errors import Unavailable
+from core.schedule import every
+from graph import bolt, catalogue, changes, layer, projection, questions  # noqa: F401  (jobs)
+from identity import tenants
+from identity.models import Tenant
+
+log = logging.getLogger(__name__)
+
+#: After this long, a tenant's backlog goes to the end of the queue.
+TURN_SECONDS = 2
+
+
+@shared_task
+def project(tenant_id: str) -> None:
+    with suppress(Unavailable):  # `keep_up` says why.
+        _take_turn(Tenant.objects.get(id=tenant_id))
+
+
+@every(timedelta(seconds=5))
+def keep_up() -> None:
+    """Make up for lost nudges and for outages, and notice a graph that was lost or restored."""
+    if bolt.url():
+        tenants.for_each(_keep_up)
+
+
+def _keep_up(tenant: Tenant) -> None:
+    if not catalogue.begun(tenant):
+        return
+    try:
+        _take_turn(tenant)
+        _keep_warm(tenant)
+    except Unavailable as error:
+        _say_now_and_then(error.message)
+
+
+def _take_turn(tenant: Tenant) -> None:
+    if not projection.catch_up(tenant, TURN_SECONDS):
+        changes.nudge(tenant.id)
+
+
+@cached(TTLCache(1, 4), key=lambda tenant: None, lock=threading.Lock())
+def _keep_warm(tenant: Tenant) -> None:
+    """Once a round: plans are shared by all tenants."""
+    layer.warm_up(tenant.id)
+
+
+@cached(TTLCache(16, 600), lock=threading.Lock())
+def _say_now_and_then(cause: str) -> None:
+    log.warning("%s Actions wait in PostgreSQL.", cause)

@@ -18,13 +18,14 @@ def main(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
     home = Home.from_env()
     with home.lock(), cli.ready() as supervisor:
-        from memory_site import first_start
+        from memory_site import first_start, graph_server
 
         require_free_port(options.host, options.port)
         _fetch_models()
         url = _start(supervisor, options.host, options.port, options.workers)
         print(f"Keepwell is serving at {url} from {home.path}", flush=True)
         first_start.welcome(url)
+        graph_server.start_when_needed(home, supervisor)
         supervisor.watch()
         tell("Stopping.")
 

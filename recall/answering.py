@@ -15,6 +15,8 @@ from redis import RedisError
 from conversations import sessions
 from core import events
 from core.hooks import Hook
+from graph import layer
+from graph.suggestions import Suggestion
 from identity.groups import Group
 from language.embeddings import EmbeddingError
 from language.tokens import tokens
@@ -54,7 +56,7 @@ class Answer:
     to_confirm: list[Memory] = field(default_factory=list)
     results: list[Result] = field(default_factory=list)
     session: dict[str, Any] = field(default_factory=dict)
-    suggestions: list[dict[str, Any]] = field(default_factory=list)
+    suggestions: list[Suggestion] = field(default_factory=list)
     degraded: list[str] = field(default_factory=list)
     #: Why a known person's answer is empty: "paused" or "no_consent".
     withheld: str | None = None
@@ -101,6 +103,7 @@ def recall(group: Group | None, question: Question, actor: str, choose: Choose =
             if group.tenant.policy.consent_required or not known.undecided:
                 answer.withheld = "no_consent"
             return answer
+        graph = _begin_graph(group, known, query, question, answer)
         reader = Reader(known, group.tenant.policy, at, now)
         _pick_standing(known, reader, answer)
         search = partial(
@@ -117,6 +120,11 @@ def recall(group: Group | None, question: Question, actor: str, choose: Choose =
                 answer.session = sessions.get(group, question.session)
             except RedisError:
                 answer.degraded.append("session")
+    if graph:
+        with answer.timing("graph"):
+            suggestions = graph.collect()
+        answer.suggestions = suggestions or []
+        answer.degraded += ["graph"] * (suggestions is None)
     with answer.timing("context"):
         _write_context(group, question, reader, answer, actor)
     standing = (*answer.constraints, *answer.profile.values(), *answer.to_confirm)
@@ -140,6 +148,16 @@ def _query(group: Group, question: Question, at: datetime, answer: Answer) -> Qu
         aliases=glossary.of(group.tenant).aliases_in(question.query),
         until=question.as_of.timestamp() if question.as_of else None,
     )
+
+
+def _begin_graph(
+    group: Group, known: Known, query: Query, question: Question, answer: Answer
+) -> layer.Pending | None:
+    allowed = {member: known.grants[member] for member in known.acted if known.grants[member]}
+    if question.as_of or not allowed:  # The graph holds the present only.
+        return None
+    with answer.timing("graph"):
+        return layer.begin(group.tenant.id, allowed, query.text, query.vector)
 
 
 def _pick_standing(known: Known, reader: Reader, answer: Answer) -> None:
@@ -183,6 +201,7 @@ def _write_context(
     for memory in answer.profile.values():
         context.add_field(memory, confirmed=memory.trust(reader.now, reader.policy) == 1)
     context.add_session(group.own.id, answer.session)
+    context.add_suggestions(group.own.id, answer.suggestions)
     context.add_results(
         answer.results, list(dict.fromkeys(tokens(question.query)))[-EXCERPT_WORDS:]
     )

@@ -51,7 +51,12 @@ class ResultOut(serializers.Serializer[Any]):
 class SuggestionOut(serializers.Serializer[Any]):
     id = serializers.CharField()
     title = serializers.CharField()
-    confidence = serializers.FloatField()
+    url = serializers.CharField()
+    confidence = serializers.FloatField(help_text="Above 0.7, the context states it.")
+    reason = serializers.ChoiceField(["topic", "last", "query", "related"])
+    times = serializers.IntegerField(help_text="The person's actions on it.")
+    via = serializers.CharField(allow_null=True, help_text="The document that it is related to.")
+    last_action = serializers.DictField(allow_null=True, help_text="Its `type` and `at`.")
 
 
 class RecallOut(serializers.Serializer[Any]):

@@ -12,6 +12,7 @@ from consent import standing
 from conversations.models import Content, Message
 from core import database
 from core.sealing import Sealer
+from graph import history
 from identity.groups import Group
 from profiles import embedding
 from profiles.guards import only_allowed
@@ -71,6 +72,8 @@ class Known:
         #: Linked, say, but with nothing stored yet, and so no consent given or refused.
         self.undecided = False
         self._unpurged: set[UUID] = set()
+        #: The members who have actions. A member's first one raises their epoch.
+        self.acted: set[UUID] = set()
         self.lines: dict[bytes, Line] = {}
         self.memories: dict[UUID, Memory] = {}
         #: The memories that are served whatever the query: constraints, fields, unconfirmed ones.
@@ -102,6 +105,7 @@ class Known:
                 self._unpurged = standing.unpurged(group, self.grants)
                 granted = any(self.grants[member.id] for member in group.members)
                 self.undecided = not (granted or any(standing.in_force(group).values()))
+                self.acted = history.members_who_acted(group)
             entries, newer = [], Q(pk=None)
             for member in group.members:
                 in_use = self.grants[member.id] and not member.paused

@@ -1,11 +1,12 @@
 from typing import Any
 
-from memory_site.settings.environment import env, store_url
+from memory_site.settings.environment import env, home, store_url
 
 #: Seconds to wait for PostgreSQL before answering 503: for a recall, and for anything else.
 RECALL_PATIENCE = env.float("KEEPWELL_RECALL_PATIENCE", 2.0)
 DATABASE_PATIENCE = env.float("KEEPWELL_DATABASE_PATIENCE", 30.0)
 SESSION_DEADLINE = 0.05
+GRAPH_DEADLINE = 0.12
 
 
 def _database(url: str) -> dict[str, Any]:
@@ -42,6 +43,10 @@ REDIS_URL = store_url("REDIS_URL", "redis://localhost")
 # django-redis shares one pool between aliases with one URL, timeouts and all.
 _hurried = f"{REDIS_URL}{'&' if '?' in REDIS_URL else '?'}client_name=hurried"
 CACHES = {"default": _valkey(1), "hurried": _valkey(SESSION_DEADLINE) | {"LOCATION": _hurried}}
+
+NEO4J_URL = env.str("NEO4J_URL", "")
+#: The local server starts late, if ever, so its URL is read when it is needed.
+NEO4J_URL_FILE = home.path / "urls" / "NEO4J_URL"
 
 CELERY_BROKER_URL = REDIS_URL
 CELERY_BROKER_TRANSPORT_OPTIONS = {

@@ -1,0 +1,141 @@
+"""Reads a catalogue from CSV, xlsx or JSON. One bad document refuses the whole file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from itertools import chain
+from typing import IO, Any, BinaryIO
+
+import ijson
+from rest_framework import serializers
+
+from core.api.inputs import Input, Text, checked
+from core.api.wire import as_refusal
+from core.errors import Invalid, TooLarge
+from graph import catalogue
+from graph.catalogue import Document
+from graph.models import KEY_CHARACTERS, Knowledge
+from language import tables
+
+MOST_RELATED = 100
+MOST_REPORTED = 20
+BOM = b"\xef\xbb\xbf"
+JSON_START = re.compile(rb"\s*(\[\s*[{\]]|\{\s*\")")
+BETWEEN_IDS = re.compile(r"[,;|\r\n，；、]")
+WEB_ADDRESS = re.compile(r"(?i)(https?://[^\s/]|/(?![/\\])).*")
+
+
+class KeyField(Text):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**{"max_length": KEY_CHARACTERS} | kwargs)
+
+    def to_internal_value(self, data: Any) -> str:
+        if not ((key := super().to_internal_value(data)) and key.isprintable()):
+            raise serializers.ValidationError("An id is printable text on one line.")
+        return key
+
+
+class DocumentIn(Input):
+    id = KeyField(required=False, help_text="Yours.")
+    title = Text(max_length=300)
+    category = Text(max_length=100, allow_blank=True, default="")
+    summary = Text(max_length=4000, allow_blank=True, default="")
+    url = Text(max_length=2000, allow_blank=True, default="")
+    related = serializers.ListField(
+        child=KeyField(), max_length=MOST_RELATED, default=list, help_text="Other documents' ids."
+    )
+
+    def validate_url(self, url: str) -> str:
+        # Pages and agents make a link of it, which `javascript:` must never be.
+        if url and not WEB_ADDRESS.fullmatch(url):
+            raise serializers.ValidationError("Start it with https://, http:// or /.")
+        return url
+
+
+NAMES = (*DocumentIn().fields, "related_ids")
+
+
+@dataclass(frozen=True)
+class Report:
+    created: int
+    updated: int
+    unchanged: int
+    ignored_columns: list[str]
+    #: Related ids that no document has. They count once one does.
+    unknown_related: list[str]
+
+
+def load(file: BinaryIO) -> Report:
+    """Add a file's documents to the current tenant's catalogue, replacing any of the same id."""
+    documents: dict[str, Document] = {}
+    ignored: set[str] = set()
+    for place, values in _records(file):
+        ignored |= values.keys() - NAMES
+        document = _document(place, values)
+        if documents.setdefault(document.key, document) != document:
+            raise Invalid(f"{place}: an earlier document has this id too.", field="id")
+        if len(documents) > catalogue.MOST_DOCUMENTS:
+            raise TooLarge(catalogue.FULL)
+    if not documents:
+        raise Invalid("The file holds no document.")
+    saved = catalogue.save(documents.values())
+    named = {key for document in documents.values() for key in document.related} - documents.keys()
+    unknown = named - set(Knowledge.objects.filter(key__in=named).values_list("key", flat=True))
+    return Report(
+        **asdict(saved),
+        ignored_columns=[name[:64] for name in sorted(ignored)[:MOST_REPORTED]],
+        unknown_related=sorted(unknown)[:MOST_REPORTED],
+    )
+
+
+def _document(place: str, values: dict[str, Any]) -> Document:
+    given = {name: values[name] for name in NAMES if name in values}
+    related = given.pop("related_ids", None) or given.get("related") or []
+    if isinstance(related, str):
+        # A cell may also hold a list as a script printed it: ["a", "b"].
+        listed = related[1:-1] if related[0] + related[-1] == "[]" else related
+        related = [key for part in BETWEEN_IDS.split(listed) if (key := part.strip(" \t'\""))]
+    try:
+        valid = checked(DocumentIn, given | {"related": related})
+    except serializers.ValidationError as error:
+        refusal = as_refusal(error)
+        raise Invalid(f"{place}: {refusal.message}", field=refusal.field) from None
+    if "id" not in valid:
+        raise Invalid(f"{place}: id: This field is required.", field="id")
+    return Document(valid.pop("id"), **valid)
+
+
+def _records(file: BinaryIO) -> Iterator[tuple[str, dict[str, Any]]]:
+    start = file.read(4096)
+    is_json = JSON_START.match(start.removeprefix(BOM))
+    file.seek(len(BOM) if is_json and start.startswith(BOM) else 0)
+    if is_json:
+        yield from _json(file)
+        return
+    name = ".xlsx" if start.startswith(b"PK\x03\x04") else ".csv"
+    try:
+        for row in tables.rows(file, name, columns=NAMES, required=("id", "title")):
+            yield f"Line {row.line}", row.cells
+    except tables.TableError as error:
+        raise Invalid(str(error)) from None
+
+
+def _json(file: IO[bytes]) -> Iterator[tuple[str, dict[str, Any]]]:
+    values = ijson.items(file, "", multiple_values=True, use_float=True)
+    try:
+        for number, item in enumerate(chain.from_iterable(map(_items, values)), 1):
+            if not isinstance(item, dict):
+                raise Invalid(f"Document {number}: Give a JSON object.")
+            yield f"Document {number}", {tables.column_name(k): v for k, v in item.items()}
+    except (ijson.JSONError, UnicodeDecodeError) as error:
+        cause = str(error).splitlines()[0][:100]
+        raise Invalid(f"The file is not valid JSON in UTF-8: {cause}", code="bad_json") from None
+
+
+def _items(value: Any) -> list[Any]:
+    """A list of documents, an object around one such list, or one document on its line."""
+    if isinstance(value, dict) and "id" not in map(tables.column_name, value):
+        lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        if len(lists) == 1:
+            return lists[0]
+    return value if isinstance(value, list) else [value]

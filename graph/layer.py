@@ -1,0 +1,129 @@
+"""The graph's part in a recall: begun before the other layers, and collected after them."""
+
+import time
+from collections.abc import Collection, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+import numpy as np
+from django.conf import settings
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from core import database, tenancy
+from core.errors import Unavailable
+from graph import bolt, search
+from graph.interests import Edge, interests
+from graph.suggestions import MOST_RELATED, Choice, Suggestion
+
+#: A document with more neighbours than this, such as an index page, tells nothing of any of them.
+HUB = 50
+
+STANDING = """
+    SELECT step,
+        ARRAY(SELECT member FROM unnest(%(people)s::uuid[]) member WHERE (
+            SELECT true FROM graph_action
+            WHERE person_id = member AND knowledge_id IS NOT NULL LIMIT 1)),
+        EXISTS(SELECT FROM graph_change WHERE person_id = ANY(%(people)s::uuid[]) AND retracts),
+        ARRAY(SELECT key FROM graph_change WHERE key > '' AND retracts)
+    FROM graph_projection
+"""
+# Every edge comes back: they are counted first, and limited afterwards.
+EDGES = f"""
+    MATCH (t:Tenant {{tenant: $q.tenant}})
+    RETURN t.step, COLLECT {{
+        UNWIND $q.people AS person
+        MATCH (u:User {{tenant: $q.tenant, id: person.id}})
+        RETURN [(u)-[e:ASKED|APPLIED|DISMISSED]->(k) WHERE k.consent IN person.allowed |
+            [k.key, type(e), e.times, e.confidence, e.at, e.action]]
+    }}, {search.BY_WORDS}
+"""
+# Those that a document names come first, in its order, and then those that name it.
+AROUND = f"""
+    UNWIND $q.seeds AS key
+    MATCH (seed:Knowledge {{tenant: $q.tenant, key: key}}) WHERE seed.title IS NOT NULL
+    RETURN key, seed.title, seed.url, COLLECT {{
+        MATCH (seed)-[hop:RELATED_TO]-(near)
+        WHERE near.title IS NOT NULL AND NOT near.key IN $q.passed_over
+        WITH near, min(CASE startNode(hop) WHEN seed THEN hop.place END) AS place
+        ORDER BY place, near.key LIMIT {MOST_RELATED}
+        RETURN [near.key, near.title, near.url,
+            CASE WHEN COUNT {{ (near)-[:RELATED_TO]-() }} > {HUB} THEN [] ELSE COLLECT {{
+                MATCH (near)-[next:RELATED_TO]-(far)
+                WHERE far.title IS NOT NULL AND NOT far.key IN $q.passed_over
+                WITH far, min(CASE startNode(next) WHEN near THEN next.place END) AS place
+                ORDER BY place, far.key LIMIT {MOST_RELATED}
+                RETURN [far.key, far.title, far.url]
+            }} END]
+    }}
+"""
+
+
+@dataclass
+class Pending:
+    future: Future[list[Suggestion] | None] | None
+    deadline: float
+
+    def collect(self) -> list[Suggestion] | None:
+        """None if the graph is late, down, or behind on something that was taken back."""
+        try:
+            return self.future.result(self.deadline - time.monotonic()) if self.future else None
+        except (TimeoutError, Unavailable):
+            return None
+
+
+def begin(
+    tenant_id: UUID,
+    allowed: Mapping[UUID, Collection[str]],
+    query: str,
+    vector: NDArray[np.float32] | None,
+) -> Pending | None:
+    """Start on these members' suggestions, each with the categories that they consent to.
+
+    None if there is nothing to ask. Needs no open scope.
+    """
+    deadline = time.monotonic() + settings.GRAPH_DEADLINE
+    by_meaning = search.nearest(vector) if query and vector is not None else []
+    _, standing, *rest = database.one_trip(
+        (tenancy.SET_TENANT, [str(tenant_id)]), (STANDING, {"people": list(allowed)}), *by_meaning
+    )
+    if not (standing and standing[0][1]):
+        return None
+    step, members, retracting, deleted = standing[0]
+    if retracting:
+        return Pending(None, deadline)
+    people = [{"id": member.hex, "allowed": list(allowed[member])} for member in members]
+    reading = Reading(people, search.words_in(query), rest[-1] if rest else [], step, set(deleted))
+    # It goes on past the deadline: cutting it short would cost the next recall its connection.
+    return Pending(bolt.begin(tenant_id, reading.suggestions), deadline)
+
+
+@dataclass
+class Reading:
+    people: list[dict[str, Any]]
+    words: list[str]
+    near: list[tuple[Any, ...]]
+    #: What PostgreSQL knows: the batches that Neo4j should have, and documents just deleted.
+    step: int
+    deleted: set[str]
+
+    async def suggestions(self, graph: bolt.Graph) -> list[Suggestion] | None:
+        lucene = search.lucene(graph.tenant, self.words)
+        rows = await graph.read(EDGES, people=self.people, lucene=lucene)
+        step, members, worded = rows[0] if rows else (None, [], [])
+        if (step or 0) < self.step or len(members) < len(self.people):
+            return None
+        edges = (Edge(*edge) for theirs in members for edge in theirs)
+        matches = [k for k in search.scores(self.words, self.near, worded) if k not in self.deleted]
+        choice = Choice(interests(edges, timezone.now().timestamp()), matches)
+        passed_over = [*choice.seeds, *choice.dismissed, *self.deleted]
+        seeds = await graph.read(AROUND, seeds=list(choice.seeds), passed_over=passed_over)
+        return choice.suggestions(seeds)
+
+
+def warm_up(tenant_id: UUID) -> None:
+    """Have Neo4j plan a recall's statements, which on a new server takes many deadlines."""
+    bolt.read(tenant_id, EDGES, 30, people=[], lucene=search.lucene(tenant_id.hex, ["warm"]))
+    bolt.read(tenant_id, AROUND, 30, seeds=[], passed_over=[])

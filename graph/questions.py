@@ -1,0 +1,52 @@
+"""Turns a question's text into its document's id. The text is then dropped, found or not."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from django.utils import timezone
+
+from consent import standing
+from core import jobs
+from core.errors import Unavailable
+from core.models import Job
+from graph import catalogue, changes, search
+from graph.models import Action, Change, consent_for
+from identity import people
+from identity.models import Tenant
+
+#: How long a question waits for a search that is whole, before what there is must do.
+LONGEST_WAIT = timedelta(days=1)
+
+
+def match_now(tenant: Tenant, action_id: UUID) -> None:
+    """Do the worker's part for one action, if it is a question."""
+    with tenant.scope():
+        action = Action.objects.filter(id=action_id, knowledge=None).first()
+    asks = Job.objects.filter(kind="question.match", arguments__action=str(action_id))
+    if job := action and asks.filter(person_id=action.person_id).first():
+        jobs.run(job.id)
+
+
+@jobs.handles("question.match", attempts=None)
+def match(job: Job) -> None:
+    waiting = Action.objects.filter(id=job.arguments["action"], knowledge=None)
+    group = people.find(job.person_id) if job.person_id else None
+    if not (group and (action := waiting.of(group).first())):
+        return
+    patient = timezone.now() - job.created_at < LONGEST_WAIT
+    if patient and catalogue.unembedded().exists():
+        raise Unavailable("The catalogue is still being embedded.")
+    found = search.find(action.unseal_json("question"))
+    behind = found.degraded or Change.objects.filter(person_id=None).exists()
+    if patient and behind and not found.scores:
+        raise Unavailable("The catalogue cannot be searched in full yet.")
+
+    # Locked only now, so that the person's writes do not wait for Neo4j.
+    if not (group := people.find(group.own.id, lock=True)):
+        return
+    document = catalogue.keep(next(iter(found.scores), ""))
+    if document and consent_for(document.category) in standing.grants(group)[group.own.id]:
+        waiting.update(knowledge=document, question=None)
+        changes.note_people([group.own.id])
+    else:
+        waiting.delete()

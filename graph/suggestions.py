@@ -1,0 +1,115 @@
+"""Which documents to put before an agent, and how surely to speak of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from typing import Any, TypedDict
+
+from graph.interests import EVIDENCE, SURE, Interest
+from language import fence
+
+MOST_TOPICS, MOST_MATCHES, MOST_RELATED, MOST_GUESSES = 3, 2, 5, 3
+#: What is left of a confidence one hop away.
+HOP = 0.8
+#: A query that finds a document counts as one question about it, for this recall alone.
+MATCHED = EVIDENCE["asked"][1]
+TITLE_CHARACTERS = 80
+
+
+class LastAction(TypedDict):
+    type: str
+    at: datetime
+
+
+class Suggestion(TypedDict):
+    id: str
+    title: str
+    url: str
+    confidence: float
+    reason: str  # "topic", "last", "query" or "related"
+    times: int
+    via: str | None
+    last_action: LastAction | None
+
+
+@dataclass
+class Choice:
+    """What a person's interests and their query's matches make of the documents."""
+
+    interests: dict[str, Interest]
+    matches: Sequence[str]
+
+    def __post_init__(self) -> None:
+        held = {key: interest for key, interest in self.interests.items() if interest.times}
+        self.dismissed = self.interests.keys() - held.keys()
+        self.matches = [key for key in self.matches if key not in self.dismissed][:MOST_MATCHES]
+        self.last = max(held, key=lambda key: held[key].at, default=None)
+        frequent = sorted(held, key=lambda key: (-held[key].weight, -held[key].at))
+        #: The documents that hops start from, each with its reason.
+        self.seeds = dict.fromkeys(frequent[:MOST_TOPICS], "topic")
+        if self.last:
+            self.seeds.setdefault(self.last, "last")
+        for key in self.matches:
+            self.seeds.setdefault(key, "query")
+
+    def suggestions(self, seeds: Sequence[Sequence[Any]]) -> list[Suggestion]:
+        """From each seed's (key, title, URL, neighbours), where neighbours have the same form."""
+        own, related = [], []
+        for key, title, url, neighbours in seeds:
+            confidence = max(self._confidence(key), MATCHED * (key in self.matches))
+            own.append(self._suggestion((key, title, url), self.seeds[key], confidence))
+            for *near, beyond in neighbours:
+                related.append(self._suggestion(near, "related", confidence * HOP, key))
+                further = confidence * HOP * HOP
+                related += [self._suggestion(far, "related", further, key) for far in beyond]
+        related.sort(key=lambda each: -each["confidence"])
+        best: dict[str, Suggestion] = {}
+        for each in related:
+            best.setdefault(each["id"], each)
+        # What lies next to the subject at hand comes first.
+        at_hand = {near[0] for seed in seeds if seed[0] in self.matches for near in seed[3]}
+        ranked = sorted(best.values(), key=lambda each: each["id"] not in at_hand)
+        return own + ranked[:MOST_RELATED]
+
+    def _confidence(self, key: str) -> float:
+        return self.interests[key].confidence if key in self.interests else 0
+
+    def _suggestion(
+        self, document: Sequence[str], reason: str, confidence: float, via: str | None = None
+    ) -> Suggestion:
+        key, title, url = document
+        interest, last = self.interests.get(key), None
+        if interest and key == self.last:
+            last = LastAction(type=interest.action, at=datetime.fromtimestamp(interest.at, UTC))
+        return Suggestion(
+            id=key,
+            title=title,
+            url=url,
+            confidence=round(max(confidence, self._confidence(key)), 3),
+            reason=reason,
+            times=interest.times if interest else 0,
+            via=via,
+            last_action=last,
+        )
+
+
+def lines(suggestions: Sequence[Suggestion], zone: tzinfo) -> Iterator[str]:
+    """For the context. What is sure is stated, and the rest is only asked."""
+    sure = [each for each in suggestions if each["confidence"] > SURE]
+    if topics := [each for each in sure if each["reason"] != "related"]:
+        yield f"Interested in {_titles(topics)}."
+    if following := [each for each in sure if each["reason"] == "related"]:
+        yield f"Likely to need {_titles(following)} next."
+    for each in suggestions:
+        if last := each["last_action"]:
+            day, did = last["at"].astimezone(zone).date(), last["type"].replace("_", " ")
+            yield f"Last action, {day}: {did} {_titles([each])}."
+    unsure = [each for each in suggestions if each["confidence"] <= SURE]
+    if guesses := sorted(unsure, key=lambda each: -each["confidence"])[:MOST_GUESSES]:
+        yield f"Only a guess, so ask gently: would {_titles(guesses, ' or ')} help?"
+
+
+def _titles(suggestions: Sequence[Suggestion], between: str = ", ") -> str:
+    titles = (fence.inert(each["title"]) for each in suggestions)
+    cut = (t if len(t) <= TITLE_CHARACTERS else f"{t[:TITLE_CHARACTERS]}…" for t in titles)
+    return between.join(f'"{title}"' for title in cut)

@@ -1,0 +1,60 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from core.commands import KeepwellCommand
+from graph import catalogue, importing, projection
+from graph.models import Action, Knowledge
+from identity import tenants
+from identity.models import Tenant
+from language.embeddings import EmbeddingError
+from memory_site import graph_server
+
+
+class Command(KeepwellCommand):
+    help = "Import a knowledge catalogue, or rebuild Neo4j from PostgreSQL."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        load = actions.add_parser("import", help="add documents from a CSV, xlsx or JSON file")
+        load.add_argument("file", type=Path)
+        load.add_argument("--tenant")
+        rebuild = actions.add_parser("rebuild", help="make the graph again")
+        rebuild.add_argument("--tenant", help="by default, every tenant")
+
+    def handle(self, action: str, tenant: str | None, **options: Any) -> None:
+        if action == "import":
+            self.load(tenants.named(tenant), options["file"])
+        else:
+            self.rebuild([tenants.named(tenant)] if tenant else list(Tenant.objects.all()))
+
+    def load(self, tenant: Tenant, path: Path) -> None:
+        try:
+            with path.open("rb") as file, tenant.scope():
+                report = importing.load(file)
+        except OSError as error:
+            raise CommandError(f"Cannot read {path}: {error.strerror or error}.") from None
+        self.stdout.write(
+            f"{report.created:,} created, {report.updated:,} updated, "
+            f"{report.unchanged:,} unchanged."
+        )
+        if report.ignored_columns:
+            self.stdout.write(f"Ignored columns: {', '.join(report.ignored_columns)}")
+        if report.unknown_related:
+            self.stdout.write(f"Related ids with no document: {', '.join(report.unknown_related)}")
+        try:
+            catalogue.reembed(tenant)
+        except EmbeddingError as error:
+            self.stderr.write(f"{error}. The worker will embed the documents later.")
+
+    def rebuild(self, chosen: list[Tenant]) -> None:
+        if not (chosen := list(filter(catalogue.begun, chosen))):
+            self.stdout.write("There is no knowledge yet, and so no graph.")
+            return
+        with graph_server.running():
+            for tenant in chosen:
+                projection.rebuild(tenant)
+                with tenant.scope():
+                    documents, actions = Knowledge.objects.count(), Action.objects.count()
+                self.stdout.write(f"{tenant}: {documents:,} documents, {actions:,} actions.")
