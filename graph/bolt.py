@@ -111,16 +111,16 @@ def url() -> str:
     return ""
 
 
-def begin(
-    tenant_id: UUID, work: Callable[[Graph], Awaitable[T]], seconds: float = PATIENCE
-) -> Future[T]:
-    """Start work on a tenant's graph. It ends within `seconds`, if need be as `Unavailable`."""
+def begin(tenant_id: UUID, work: Callable[[Graph], Awaitable[T]], seconds: float = 0) -> Future[T]:
+    """Start work on a tenant's graph. Past `seconds`, or else PATIENCE, it is `Unavailable`."""
     with _linking:
         link = _link(os.getpid())  # A thread does not survive a fork.
-    return asyncio.run_coroutine_threadsafe(link.do(tenant_id, work, seconds), link.loop)
+    return asyncio.run_coroutine_threadsafe(
+        link.do(tenant_id, work, seconds or PATIENCE), link.loop
+    )
 
 
-def read(tenant_id: UUID, cypher: str, seconds: float = PATIENCE, **values: Any) -> Rows:
+def read(tenant_id: UUID, cypher: str, seconds: float = 0, **values: Any) -> Rows:
     return begin(tenant_id, lambda graph: graph.read(cypher, **values), seconds).result()
 
 

@@ -30,7 +30,8 @@ class KeyField(Text):
         super().__init__(**{"max_length": KEY_CHARACTERS} | kwargs)
 
     def to_internal_value(self, data: Any) -> str:
-        if not ((key := super().to_internal_value(data)) and key.isprintable()):
+        key = super().to_internal_value(data)
+        if not str(data).strip().isprintable():
             raise serializers.ValidationError("An id is printable text on one line.")
         return key
 

@@ -33,31 +33,38 @@ STANDING = """
 # Every edge comes back: they are counted first, and limited afterwards.
 EDGES = f"""
     MATCH (t:Tenant {{tenant: $q.tenant}})
-    RETURN t.step, COLLECT {{
+    RETURN t.step AS step, COLLECT {{
         UNWIND $q.people AS person
         MATCH (u:User {{tenant: $q.tenant, id: person.id}})
         RETURN [(u)-[e:ASKED|APPLIED|DISMISSED]->(k) WHERE k.consent IN person.allowed |
             [k.key, type(e), e.times, e.confidence, e.at, e.action]]
-    }}, {search.BY_WORDS}
+    }} AS members, {search.BY_WORDS} AS worded
 """
-# Those that a document names come first, in its order, and then those that name it.
+
+
+def _neighbours(of: str, name: str) -> str:
+    """Those that a document names, in its order, and then those that only name it."""
+    return f"""
+        MATCH ({of})-[to_{name}:RELATED_TO]-({name})
+        WHERE {name}.title IS NOT NULL AND NOT {name}.key IN $q.passed_over
+            AND (startNode(to_{name}) = {of} OR NOT EXISTS {{ ({of})-[:RELATED_TO]->({name}) }})
+        WITH {name}
+        ORDER BY CASE startNode(to_{name}) WHEN {of} THEN to_{name}.place END, {name}.key
+        LIMIT {MOST_RELATED}
+    """
+
+
 AROUND = f"""
     UNWIND $q.seeds AS key
     MATCH (seed:Knowledge {{tenant: $q.tenant, key: key}}) WHERE seed.title IS NOT NULL
     RETURN key, seed.title, seed.url, COLLECT {{
-        MATCH (seed)-[hop:RELATED_TO]-(near)
-        WHERE near.title IS NOT NULL AND NOT near.key IN $q.passed_over
-        WITH near, min(CASE startNode(hop) WHEN seed THEN hop.place END) AS place
-        ORDER BY place, near.key LIMIT {MOST_RELATED}
+        {_neighbours("seed", "near")}
         RETURN [near.key, near.title, near.url,
             CASE WHEN COUNT {{ (near)-[:RELATED_TO]-() }} > {HUB} THEN [] ELSE COLLECT {{
-                MATCH (near)-[next:RELATED_TO]-(far)
-                WHERE far.title IS NOT NULL AND NOT far.key IN $q.passed_over
-                WITH far, min(CASE startNode(next) WHEN near THEN next.place END) AS place
-                ORDER BY place, far.key LIMIT {MOST_RELATED}
+                {_neighbours("near", "far")}
                 RETURN [far.key, far.title, far.url]
             }} END]
-    }}
+    }} AS neighbours
 """
 
 

@@ -50,9 +50,7 @@ def erase(tenant_id: UUID, person_ids: Sequence[UUID]) -> None:
         # This waits for a batch that has these people in it, which would otherwise put them back.
         Change.objects.filter(person_id__in=person_ids).delete()
         if _in_use():
-            bolt.read(
-                tenant_id, cypher.STEP
-            )  # A frozen server is found out sooner than by a write.
+            bolt.read(tenant_id, cypher.STEP)  # Finds a frozen server out sooner than a write.
             _erase(tenant_id, cypher.ERASE_PEOPLE, people=[each.hex for each in person_ids])
 
 
