@@ -113,7 +113,7 @@ def test_after_any_history_the_graph_is_what_a_rebuild_makes(new_desk, later):
         elif roll < 0.26 and acted:
             desk.http.delete(f"actions/{acted.pop(rng.randrange(len(acted)))}")
         else:
-            when = {"at": days_ago(rng.randrange(170)), "person": f"user:{rng.randrange(3)}"}
+            when = {"at": days_ago(rng.randrange(170)), "person": f"user:{rng.randint(1, 3)}"}
             acted.append(desk.act(key, rng.choice(Action.Type.values), **when)["id"])
         if rng.random() < 0.2:
             desk.catch_up()
