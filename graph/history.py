@@ -36,7 +36,9 @@ def present(action: Action) -> dict[str, Any]:
 
 
 def members_who_acted(group: Group) -> set[UUID]:
-    return set(Action.objects.of(group).values_list("person_id", flat=True).distinct())
+    """Those whose actions may be used: a paused member's may not."""
+    actions = Action.objects.filter(person__in=[each for each in group.members if not each.paused])
+    return set(actions.values_list("person_id", flat=True).distinct())
 
 
 def delete(group: Group, action_id: UUID) -> None:

@@ -17,6 +17,7 @@ from identity.models import Person, Tenant
 CHANGES_AT_ONCE = 200
 ACTIONS_AT_ONCE = 4000
 WRITE_SECONDS = 60
+UNREACHABLE_STEP = 2**62
 
 
 def catch_up(tenant: Tenant, seconds: float = float("inf"), *, wait: bool = False) -> bool:
@@ -43,6 +44,11 @@ def rebuild(tenant: Tenant) -> None:
         if projection := Projection.objects.select_for_update().first():
             _start_over(projection)
     catch_up(tenant, wait=True)
+
+
+def distrust() -> None:
+    """Serve nothing of the tenant's graph until a worker has made it again."""
+    Projection.objects.update(step=UNREACHABLE_STEP)
 
 
 def erase(tenant_id: UUID, person_ids: Sequence[UUID]) -> None:

@@ -1,5 +1,6 @@
 """Taking an action down. Only PostgreSQL is needed for it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from django.utils import timezone
@@ -11,7 +12,7 @@ from graph import catalogue, changes
 from graph.interests import KEPT
 from graph.models import Action, consent_for
 from identity.groups import Group, touch
-from identity.models import Person
+from identity.models import Person, Tenant
 from profiles.guards import Guard
 
 MOST_ACTIONS = 10_000
@@ -21,34 +22,45 @@ def record(
     group: Group, type: str, knowledge: str = "", *, question: str = "", at: datetime | None = None
 ) -> Action:
     """Record an action with a locked group's own member, on a document's key or as a question."""
-    if bool(knowledge) == bool(question):
-        raise Invalid("Give either knowledge or question.", field="knowledge")
-    if question and type != Action.Type.ASKED:
-        raise Invalid("Only an `asked` action may give a question.", field="question")
     allowed = standing.to_write(group)
-    action = Action(person=group.own, type=type, at=_when(group, at), actor=tenancy.current().actor)
-    if knowledge:
-        if not (document := catalogue.keep(knowledge)):
-            raise NotFound("There is no such document in the catalogue.", field="knowledge")
-        action.knowledge = document
+    action = Action(person=group.own, type=type, at=_when(group, at))
+    aim(action, knowledge, question, allowed)
+    save(group.own, [action])
+    return action
+
+
+def aim(action: Action, key: str, question: str, allowed: standing.Grants) -> None:
+    """Give a new action its document, or the question to find one by, if consent allows."""
+    if bool(key) == bool(question):
+        raise Invalid("Give either knowledge or question.", field="knowledge")
+    if question and action.type != Action.Type.ASKED:
+        raise Invalid("Only an `asked` action may give a question.", field="question")
+    if question:
+        action.seal("question", _cleaned(question, allowed))
+    elif document := catalogue.keep(key):
         standing.require(allowed, consent_for(document.category))
+        action.knowledge = document
     else:
-        action.seal("question", _cleaned(group, question, allowed))
-    held = Action.objects.filter(person=group.own).count()
-    if held >= MOST_ACTIONS:
+        raise NotFound("There is no such document in the catalogue.", field="knowledge")
+
+
+def save(member: Person, actions: Sequence[Action]) -> None:
+    held = Action.objects.filter(person=member).count()
+    if held + len(actions) > MOST_ACTIONS:
         raise TooLarge(f"A person has at most {MOST_ACTIONS:,} actions.", code="person_full")
-    action.save(force_insert=True)
+    for action in actions:
+        action.actor = tenancy.current().actor
+        if action.question:
+            jobs.enqueue("question.match", member.id, action=str(action.id))
+    Action.objects.bulk_create(actions)
     if held:
-        Person.objects.filter(id=group.own.id).update(last_used=timezone.now())
+        Person.objects.filter(id=member.id).update(last_used=timezone.now())
     else:
         # Recall has cached that there are none. Later ones leave its cache alone.
-        touch(group.own, rewrite=True, used=True)
-    if knowledge:
-        changes.note_people([group.own.id], retracts=type == Action.Type.DISMISSED)
-    else:
-        jobs.enqueue("question.match", group.own.id, action=str(action.id))
-    events.record("action.recorded", group.own.id, [action.id])
-    return action
+        touch(member, rewrite=True, used=True)
+    if types := {action.type for action in actions if not action.question}:
+        changes.note_people([member.id], retracts=Action.Type.DISMISSED in types)
+    events.record("actions.recorded", member.id, [action.id for action in actions])
 
 
 def _when(group: Group, at: datetime | None) -> datetime:
@@ -60,9 +72,9 @@ def _when(group: Group, at: datetime | None) -> datetime:
     return min(at or now, now)
 
 
-def _cleaned(group: Group, question: str, allowed: standing.Grants) -> str:
+def _cleaned(question: str, allowed: standing.Grants) -> str:
     if not catalogue.documents().exists():
         raise NotFound("The catalogue has no document to match it to.", field="question")
-    if text := Guard(group.tenant, allowed).text(question):
+    if text := Guard(Tenant.current(), allowed).text(question):
         return text
     raise Forbidden("Nothing in this question may be stored for this person.", code="no_consent")

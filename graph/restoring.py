@@ -1,12 +1,21 @@
 """What is done again after a restore."""
 
 from core import ledger
-from graph import history
+from core.ledger import Entry
+from graph import catalogue, history, projection
 from graph.models import Action
 from identity.restoring import group_of
 
+ledger.restored.listen(projection.distrust)
+
 
 @ledger.redoes("actions.deleted")
-def delete(entry: ledger.Entry) -> None:
+def delete_actions(entry: Entry) -> None:
     if group := group_of(entry):
         history.delete_all(group, Action.objects.filter(id__in=entry.ids))
+
+
+@ledger.redoes("knowledge.deleted")
+def delete_document(entry: Entry) -> None:
+    for document in catalogue.documents().filter(id__in=entry.ids):
+        catalogue.delete(document)

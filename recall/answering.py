@@ -154,7 +154,8 @@ def _begin_graph(
     group: Group, known: Known, query: Query, question: Question, answer: Answer
 ) -> layer.Pending | None:
     allowed = {member: known.grants[member] for member in known.acted if known.grants[member]}
-    if question.as_of or not allowed:  # The graph holds the present only.
+    # The graph holds the present only.
+    if not allowed or question.as_of or answer.arm == Arm.OFF:
         return None
     with answer.timing("graph"):
         return layer.begin(group.tenant.id, allowed, query.text, query.vector)

@@ -92,7 +92,8 @@ def test_a_document_may_be_named_before_it_exists(desk):
         'id,title,related\n7,"Expense claims, 报销",hr/travel;9\nhr/travel,Travel policy,\n',
         "\ufeffCatalogue\r\n\r\nTitle;Related IDs;ID\r\nExpense claims, 报销;hr/travel, 9;7\r\n"
         ";;\r\nTravel policy;;hr/travel",
-        "id\ttitle\trelated\n7\tExpense claims, 报销\t['hr/travel', '9']\nhr/travel\tTravel policy\t[]",
+        "id\ttitle\trelated\n7\tExpense claims, 报销\t['hr/travel', '9']\n"
+        "hr/travel\tTravel policy\t[]",
         json.dumps(DOCUMENTS),
         "\ufeff" + json.dumps({"documents": DOCUMENTS}, indent=2),
         "\n".join(map(json.dumps, DOCUMENTS)),

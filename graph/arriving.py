@@ -1,0 +1,50 @@
+"""Imports the actions in a person's export, for the documents that this catalogue has too."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.utils import timezone
+from rest_framework import serializers
+
+from consent.arrival import Arrival, Past, RowIn
+from core import limits
+from core.api.inputs import Text
+from core.errors import Forbidden, NotFound
+from graph import recording
+from graph.importing import KeyField
+from graph.interests import KEPT
+from graph.models import Action
+
+
+class ActionRowIn(RowIn):
+    type = serializers.ChoiceField(Action.Type.values)
+    knowledge = KeyField(allow_null=True, default=None)
+    question = Text(max_length=limits.QUERY_CHARACTERS, allow_null=True, default=None)
+    at = Past()
+
+
+def load_actions(arrival: Arrival, rows: list[dict[str, Any]]) -> int:
+    fresh = defaultdict(list)
+    for row in rows:
+        if not arrival.find(Action, row["id"]):
+            if action := _action(arrival, row):
+                fresh[action.person].append(action)
+            else:
+                arrival.refuse("actions", row)
+    for member, actions in fresh.items():
+        recording.save(member, actions)
+    return sum(map(len, fresh.values()))
+
+
+def _action(arrival: Arrival, row: dict[str, Any]) -> Action | None:
+    if row["at"] < timezone.now() - KEPT:
+        return None
+    member = arrival.member(row)
+    allowed = arrival.allowed(member, row["at"])
+    action = Action(id=arrival.fresh_id(row["id"]), person=member, type=row["type"], at=row["at"])
+    try:
+        recording.aim(action, row["knowledge"], row["question"], allowed)
+    except (Forbidden, NotFound):
+        return None
+    arrival.add(Action, row["id"])
+    return action
