@@ -179,6 +179,6 @@ def _define(tenant_id: UUID) -> None:
 
 
 def _erase(tenant_id: UUID, statement: str, **values: Any) -> None:
-    statements = (cypher.TAKE_TURN, {}), (statement, values)
+    statements: list[Statement] = [(cypher.TAKE_TURN, {}), (statement, values)]
     while bolt.write(tenant_id, *statements, seconds=WRITE_SECONDS)[1][0][0]:
         pass
