@@ -12,11 +12,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-import psycopg
 from redis import RedisError
 
-from core import metrics
-from core.database import Contended
+from core import database, metrics
 from core.errors import Unavailable
 
 log = logging.getLogger(__name__)
@@ -25,10 +23,6 @@ WINDOW_SECONDS = 30
 FAILING_SHARE = 0.05
 FEWEST_FAILURES = 5  # Otherwise one dropped connection would close a quiet server.
 PAUSE_SECONDS = 5
-
-#: The starts of the SQLSTATEs that no request can cause: a lost connection, a standby, lost
-#: rights, a full disk, a shutdown, an I/O error, a trigger's refusal and corruption.
-SERVER_FAULTS = ("08", "25006", "42501", "53", "57", "58", "P0", "XX")
 
 breakers: dict[str, "Breaker"] = {}
 
@@ -102,15 +96,5 @@ class Breaker:
         return failures >= FEWEST_FAILURES and failures > FAILING_SHARE * self._writes.total()
 
 
-def _is_postgresqls_fault(error: BaseException) -> bool:
-    if isinstance(error, Contended):
-        return False
-    if not isinstance(error, psycopg.Error):
-        return error.__cause__ is not None and _is_postgresqls_fault(error.__cause__)
-    if error.sqlstate:
-        return error.sqlstate.startswith(SERVER_FAULTS)
-    return isinstance(error, psycopg.OperationalError | psycopg.InterfaceError)
-
-
-POSTGRESQL = Breaker("postgresql", _is_postgresqls_fault)
+POSTGRESQL = Breaker("postgresql", lambda error: bool(database.server_fault(error)))
 VALKEY = Breaker("valkey", lambda error: isinstance(error, RedisError))

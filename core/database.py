@@ -13,9 +13,25 @@ from core.errors import Unavailable
 
 Statement = tuple[str, Sequence[Any] | dict[str, Any]]
 
+#: The starts of the SQLSTATEs that no request can cause: a lost connection, a standby, lost
+#: rights, a full disk, a shutdown, an I/O error, a trigger's refusal and corruption.
+SERVER_FAULTS = ("08", "25006", "42501", "53", "57", "58", "P0", "XX")
+CONNECTION_FAILURE = "08006"
+
 
 class Contended(OperationalError):
     """Waiting for a lock failed, which says more of its holder than of the server."""
+
+
+def server_fault(error: BaseException | None) -> str:
+    """The SQLSTATE behind an error, if PostgreSQL is to blame for it and the request is not."""
+    if error is None or isinstance(error, Contended):
+        return ""
+    if not isinstance(error, psycopg.Error):
+        return server_fault(error.__cause__)
+    lost = isinstance(error, psycopg.OperationalError | psycopg.InterfaceError)
+    state = error.sqlstate or (CONNECTION_FAILURE if lost else "")
+    return state if state.startswith(SERVER_FAULTS) else ""
 
 
 @contextmanager

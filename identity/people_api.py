@@ -93,6 +93,8 @@ class Link(ApiView):
 
 
 class Unlink(ApiView):
+    withdraws = True
+
     @extend_schema(request=UnlinkIn, responses=PersonIdOut)
     def post(self, request: Request) -> Response:
         """Part an identifier from its person, with all that was said under it."""

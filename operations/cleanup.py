@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 HOUR = 3
 BATCH = 10_000
-PEOPLE_AT_ONCE = 500
+PEOPLE_AT_ONCE = 200
 #: A batch holds its people's locks, and their writes wait for it.
 BATCH_SECONDS = 0.5
 REPORTS_KEPT = timedelta(days=365)
@@ -80,7 +80,7 @@ def do_batch(job: Job) -> None:
     if "scan" in job.arguments:
         onward = _sweep_keys(run, job.arguments["scan"])
     else:
-        onward = _walk(run, job.arguments.get("from"), job.arguments.get("counted"), began)
+        onward = _walk(run, job.arguments.get("from"), job.arguments.get("counted"))
     run.seconds += time.monotonic() - began
     if onward:
         jobs.enqueue(KIND, start="bulk", run=str(run.id), **onward)
@@ -89,14 +89,14 @@ def do_batch(job: Job) -> None:
     run.save()
 
 
-def _walk(run: Cleanup, first: str | None, counted: str | None, began: float) -> dict[str, Any]:
+def _walk(run: Cleanup, first: str | None, counted: str | None) -> dict[str, Any]:
     """Serve people in the order of their ids, from `first`. Returns where to go on from."""
     everyone = Person.objects.exclude(status=Person.Status.DELETED).order_by("id")
     page = everyone.filter(id__gte=first or UUID(int=0)).values_list("id", "main_id")
     main_ids = dict(page[: PEOPLE_AT_ONCE + 1])
     ids = list(main_ids)
     due = _due(run, ids[:PEOPLE_AT_ONCE])
-    room, holding = BATCH, False
+    room, holding, began = BATCH, False, time.monotonic()
     for person_id in sorted(due):
         if run.dry_run:
             done = due[person_id]
@@ -137,9 +137,9 @@ def _serve(run: Cleanup, person_id: UUID, due: Counter[str], room: int) -> Count
 
 def _clear(group: Group, due: Counter[str], room: int, now: datetime) -> Counter[str]:
     done: Counter[str] = Counter()
-    for step in STEPS:
+    for step in (each for each in STEPS if due[each.name]):
         theirs = step.due(now).filter(person=group.own).values_list("id", flat=True)
-        if due[step.name] and (ids := list(theirs[: room - done.total()])):
+        if ids := list(theirs[: room - done.total()]):
             step.clear(group, ids, now)
             done[step.name] = len(ids)
     return done

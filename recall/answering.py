@@ -182,7 +182,8 @@ def _pick_standing(known: Known, reader: Reader, answer: Answer) -> None:
 def _keep_health_constraints_only(answer: Answer) -> None:
     answer.constraints = [memory for memory in answer.constraints if memory.vital]
     answer.to_confirm = [memory for memory in answer.to_confirm if memory.vital]
-    answer.profile, answer.results = {}, []
+    vital = {memory.id for memory in answer.constraints}
+    answer.profile, answer.results = {}, [each for each in answer.results if each.id in vital]
 
 
 def _most_pressing(memory: Memory) -> tuple[bool, float]:

@@ -6,14 +6,14 @@ from uuid import uuid4
 
 import orjson
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
-from django.db import InterfaceError, OperationalError
+from django.db import DatabaseError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from redis import RedisError
 from rest_framework import exceptions
 from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 
-from core import errors, limits
+from core import database, errors, limits
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +60,8 @@ def as_refusal(error: Exception) -> errors.Refusal:
             return errors.Invalid("This host name is not in KEEPWELL_ALLOWED_HOSTS.")
         case OperationalError() | InterfaceError():
             return errors.Unavailable("PostgreSQL is not answering.", retry_after=1)
+        case DatabaseError() if state := database.server_fault(error):
+            return errors.Unavailable(f"PostgreSQL refused (SQLSTATE {state}).", retry_after=1)
         case RedisError():
             return errors.Unavailable("The session store is not answering.", retry_after=1)
     return errors.Broken("Something went wrong. The server's log has this request's id.")

@@ -39,10 +39,11 @@ def code(answer):
     return answer.json()["error"]["code"]
 
 
-def test_a_full_disk_makes_it_read_only_until_there_is_room(agent, clock):
+@pytest.mark.parametrize("fault", ["53100", "25006"], ids=["full disk", "standby"])
+def test_a_failing_store_makes_it_read_only_until_it_is_mended(agent, clock, fault):
     agent.say("I'm allergic to peanuts.")
     doomed = agent.save("I like jazz.")
-    with inserts_fail("53100"):
+    with inserts_fail(fault):
         assert [code(write(agent)) for _ in range(5)] == ["unavailable"] * 5
         refused = write(agent)
         assert (refused.status_code, code(refused)) == (503, "read_only")
