@@ -98,3 +98,4 @@ class Breaker:
 
 POSTGRESQL = Breaker("postgresql", lambda error: bool(database.server_fault(error)))
 VALKEY = Breaker("valkey", lambda error: isinstance(error, RedisError))
+NEO4J = Breaker("neo4j", lambda error: isinstance(error, Unavailable))

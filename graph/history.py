@@ -70,9 +70,7 @@ def expired(now: datetime | None = None) -> QuerySet[Action]:
     return Action.objects.filter(at__lt=(now or timezone.now()) - KEPT)
 
 
-def remove_expired(limit: int = 10_000, now: datetime | None = None) -> int:
-    """Remove one batch of the tenant's actions past 180 days. Call it until it returns 0."""
-    batch = dict(expired(now).order_by("at").values_list("id", "person_id")[:limit])
-    Action.objects.filter(id__in=batch).delete()
-    changes.note_people(batch.values())
-    return len(batch)
+def remove(actions: QuerySet[Action]) -> int:
+    """Remove actions that have expired. Returns how many."""
+    changes.note_people(actions.values_list("person_id", flat=True).distinct())
+    return actions.delete()[0]

@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 
 from django.db.models import Count
 
-from core import tenancy
+from core import breaker, tenancy
 from graph import bolt, catalogue, changes, cypher, interests, search
 from graph.bolt import Statement
 from graph.models import Action, Change, Knowledge, Projection, consent_for
@@ -91,7 +91,8 @@ def _advance(projection: Projection) -> bool:
         statements = _documents({change.key for change in batch})
     projection.step += 1
     first = (cypher.SET_STEP, {"step": projection.step})
-    bolt.write(tenant_id, first, *statements, seconds=WRITE_SECONDS)
+    with breaker.NEO4J.writing():
+        bolt.write(tenant_id, first, *statements, seconds=WRITE_SECONDS)
     projection.save(update_fields=["step"])
     Change.objects.filter(id__in=[change.id for change in batch]).delete()
     return True

@@ -17,8 +17,8 @@ ROWS_PER_PERSON = 50
 #: Plain columns that hold the operator's or Keepwell's own words, never the person's. Any other
 #: free text counts as personal, so a new column that is not sealed shows up in the measure.
 BOOKKEEPING = {
-    *("actor", "closed_by", "embedded_by", "action", "kind", "category", "field", "spans"),
-    *("purpose", "notice_version", "notice_hash", "method"),
+    *("actor", "closed_by", "resolved_by", "embedded_by", "action", "kind", "category", "field"),
+    *("spans", "purpose", "notice_version", "notice_hash", "method"),
 }
 
 

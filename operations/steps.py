@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from conversations import cold, cutting
 from conversations.models import Message
-from graph import changes, history
+from graph import history
 from graph.models import Action
 from identity.groups import Group
 from identity.models import Tenant
@@ -42,8 +42,7 @@ def _drop_messages(group: Group, ids: list[UUID], now: datetime) -> None:
 
 
 def _remove_actions(group: Group, ids: list[UUID], now: datetime) -> None:
-    Action.objects.filter(id__in=ids).delete()
-    changes.note_people([group.own.id])
+    history.remove(Action.objects.filter(id__in=ids))
 
 
 def _cooled(now: datetime) -> QuerySet[Message]:

@@ -74,13 +74,13 @@ def test_a_deleted_action_is_not_served_by_a_graph_that_is_behind(desk):
     assert desk.nodes("Action") == 1
 
 
-def test_actions_past_180_days_are_removed_in_batches(desk, later):
+def test_actions_past_180_days_are_removed(desk, later):
     desk.act("vpn", times=3, at=days_ago(179))
     desk.act("leave", at=days_ago(100), person="user:2", wait=True)
     later(days=2)
 
     with desk.tenant.scope():
-        assert [history.remove_expired(2) for _ in range(3)] == [2, 1, 0]
+        assert history.remove(history.expired()) == 3
     desk.catch_up()
 
     assert (desk.nodes("User"), desk.nodes("Action")) == (1, 1)

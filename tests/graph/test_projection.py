@@ -120,7 +120,7 @@ def test_after_any_history_the_graph_is_what_a_rebuild_makes(new_desk, later):
     desk.catch_up()
     later(days=40)
     with desk.tenant.scope():
-        assert history.remove_expired()
+        assert history.remove(history.expired())
         kept = Action.objects.count()
     desk.catch_up()
     grown = graph_of(desk)

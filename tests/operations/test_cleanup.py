@@ -4,11 +4,12 @@ from uuid import UUID
 
 import pytest
 from django.core.management import call_command
+from django.db import connections
 from django.utils import timezone
 
 from conversations import cold
 from conversations.models import Message
-from core import jobs, valkey
+from core import database, jobs, valkey
 from core.models import Job
 from graph import catalogue, recording
 from graph.models import Action
@@ -153,6 +154,21 @@ def test_a_run_that_is_cut_short_resumes_and_counts_nothing_twice(agent, clean, 
     assert (done.id, done.people, done.rows) == (run.id, 5, 17)
     with agent.tenant.scope():
         assert (cold.hot().count(), Message.objects.count()) == (0, 17)
+
+
+def test_a_batch_waits_for_nobody_while_it_holds_someone(agent):
+    first, second = sorted(UUID(chatter(agent, f"user:p{n}", 1)) for n in range(2))
+    with agent.tenant.scope():
+        run = cleanup.start()
+    with connections["owner"].cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [database._lock_number(second.bytes)])
+        with database.patience(20):
+            assert jobs.run(Job.objects.get(arguments__run=str(run.id)).id)
+        cursor.execute("SELECT pg_advisory_unlock_all()")
+
+    with agent.tenant.scope():
+        assert not cold.hot().filter(person_id=first).exists() and cold.hot().exists()
+    assert cleanup.finish_here(agent.tenant, run).rows == 2
 
 
 def test_one_damaged_person_does_not_hold_up_the_rest(new_agent, clean, later):

@@ -2,12 +2,15 @@ from unittest.mock import Mock
 from uuid import UUID
 
 import pytest
+from django.apps import apps
 from django.db import OperationalError
 
 from conversations.models import Message
+from core.models import SealedField
 from graph import catalogue, recording
 from identity import people
-from operations import drift, measures, measuring, tally
+from identity.models import PersonalRow
+from operations import drift, measures, measuring, sealed_share, tally
 from operations.models import Reading
 from profiles.models import Memory
 from recall import cache
@@ -31,6 +34,7 @@ def test_a_new_tenant_and_a_sound_one_raise_no_alert(agent):
     person_id = agent.say("I live in Hangzhou.", name="Ada", timezone="Asia/Tokyo")["person_id"]
     memory = agent.save(field="risk_level", value="low")
     agent.call("PATCH", f"memories/{memory['id']}", value="high")
+    agent.post(f"memories/{memory['id']}/dispute", reason="Not so.")
     agent.get(f"people/{person_id}/profile")
     agent.recall()
 
@@ -98,6 +102,18 @@ def test_plain_text_in_a_sealed_column_lowers_the_sealed_share(agent):
         Message.objects.update(sealed=b"\x01I live in Hangzhou. " * 10)
 
     assert 0.5 < read(agent).sealed_ratio < 0.95 and alerts(agent) == ["sealed_ratio"]
+
+
+def test_every_personal_column_of_free_text_is_a_sealed_one():
+    plain = [
+        f"{model.__name__}.{column}"
+        for model in apps.get_models()
+        if issubclass(model, PersonalRow)
+        for column in sealed_share.personal_columns(model)
+        if not isinstance(model._meta.get_field(column), SealedField)
+    ]
+
+    assert plain == []
 
 
 def test_questions_per_person(agent):

@@ -33,6 +33,17 @@ def test_memory_off_keeps_health_constraints_and_goes_on_saving(agent, outsider)
     assert agent.recall()["profile"] == {"city": "Hangzhou", "employer": "Contoso"}
 
 
+def test_memory_off_leaves_a_mem0_client_the_allergy_alone(agent):
+    agent.say("I live in Hangzhou.")
+    agent.say("I'm allergic to peanuts.")
+    start_with(agent, "off")
+
+    asked = {"query": "Where do I live?", "filters": {"user_id": "1"}}
+    found = agent.post("http://localhost/mem0/v3/memories/search/", **asked)["results"]
+
+    assert ["peanut" in each["memory"] for each in found] == [True]
+
+
 def test_memory_on_is_the_usual_answer_at_no_further_round_trip(agent, monkeypatch):
     agent.say("I live in Hangzhou.")
     usual = agent.recall()
