@@ -1,7 +1,7 @@
 """The time and the peak memory of `keepwell import`, on made-up ChatGPT exports of two sizes.
 
 Each turn is a question, a web page that a tool fetched, and an answer. The large one is only
-stored; the small one is also embedded and extracted.
+stored; the small one is also embedded and extracted. A table of profiles is timed too.
 
 usage: uv run python -m bench.import_size [MEGABYTES]
 """
@@ -48,15 +48,26 @@ def write(path: Path, megabytes: int) -> int:
 
 def measure(folder: Path, megabytes: int, *options: str) -> None:
     messages = write(path := folder / "conversations.json", megabytes)
-    command = [KEEPWELL, "import", str(path), f"--person=user:{time.time_ns()}", *options]
+    person = f"--person=user:{time.time_ns()}"
+    run(f"{megabytes} MB {' '.join(options)}", f"{messages:,} messages", path, person, *options)
+
+
+def measure_profiles(folder: Path, people: int) -> None:
+    rows = (f"{n},Name {n},Leeds,Firm {n}\n" for n in range(1, people + 1))
+    (path := folder / "people.csv").write_text("user_id,name,city,employer\n" + "".join(rows))
+    run(f"{people} profiles", f"{people * 3:,} memories", path)
+
+
+def run(title: str, expected: str, path: Path, *options: str) -> None:
+    command = [KEEPWELL, "import", str(path), *options]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout and f"Imported: {messages:,} messages" in process.stdout.read()
+        assert process.stdout and f": {expected}." in process.stdout.read()
         usage = os.wait4(process.pid, 0)[2]
     seconds = time.perf_counter() - start
     peak = usage.ru_maxrss / (10**6 if sys.platform == "darwin" else 10**3)
     print(
-        f"{megabytes:4} MB {' '.join(options):9} {messages:7,} messages  {seconds:5.1f} s "
+        f"{title:17}{expected:>16}  {seconds:5.1f} s "
         f"({usage.ru_utime + usage.ru_stime:.1f} s of CPU)  peak {peak:.0f} MB",
         flush=True,
     )
@@ -66,6 +77,7 @@ def main() -> None:
     with new_home(), tempfile.TemporaryDirectory() as folder:
         measure(Path(folder), 5, "--no-wait")
         measure(Path(folder), 5)
+        measure_profiles(Path(folder), 200)
         measure(Path(folder), int(sys.argv[1]) if sys.argv[1:] else 500, "--no-wait")
 
 

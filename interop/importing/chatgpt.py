@@ -26,7 +26,7 @@ def fits(row: dict[str, Any]) -> bool:
 
 def read(place: str, row: dict[str, Any], options: Options) -> Iterator[Record]:
     if row.get("is_do_not_remember"):
-        yield Skipped("conversations marked do-not-remember")
+        yield Skipped("do-not-remember conversations")
         return
     if not isinstance(row.get("mapping"), dict):
         raise Invalid("mapping: a conversation needs this object.")
@@ -37,7 +37,7 @@ def read(place: str, row: dict[str, Any], options: Options) -> Iterator[Record]:
     if others := sum(
         bool(node.get("message")) for name, node in nodes.items() if name not in branch
     ):
-        yield Skipped("messages that were edited or regenerated", others)
+        yield Skipped("edited or regenerated messages", others)
     for number, (name, message) in enumerate(filter(lambda each: each[1], branch.items()), 1):
         where = f"{place}, message {number}"
         for record in or_problem(where, _message, {"id": name} | message, session, at):

@@ -31,7 +31,7 @@ def read(place: str, row: dict[str, Any], options: Options) -> Iterator[Record]:
     )
     branch = _branch([message for _, message in numbered], row.get("current_leaf_message_uuid"))
     if others := len(numbered) - len(branch):
-        yield Skipped("messages that were edited or regenerated", others)
+        yield Skipped("edited or regenerated messages", others)
     for number, message in (numbered[index] for index in branch):
         yield from or_problem(f"{place}, message {number}", _message, message, row)
 

@@ -49,7 +49,7 @@ def said(
     if incoming.role in ("system", "developer"):
         return Skipped("system messages")
     if not incoming.content:
-        return Skipped("messages with no text")
+        return Skipped("empty messages")
     return Said(place, person, replace(incoming, at=at))
 
 

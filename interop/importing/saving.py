@@ -19,7 +19,7 @@ from language.glossary import Term
 from profiles import glossary, models, remembering
 from profiles.guards import Guard
 
-NOT_TAKEN = "repeats, or what was deleted, erased or not consented to"
+NOT_TAKEN = "repeated, deleted or unconsented items"
 
 
 def messages(group: Group, batch: Sequence[Said], options: Options, report: Report) -> None:

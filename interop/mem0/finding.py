@@ -31,6 +31,7 @@ class Sieve:
     filter: Filter
     show_expired: bool = False
     _shapes: dict[UUID, Shape] = field(default_factory=dict)
+    _constraints: dict[UUID, Shape] = field(default_factory=dict)
 
     def everything(self, group: Group) -> list[Shape]:
         if group.paused:
@@ -47,24 +48,30 @@ class Sieve:
 
     def search(self, group: Group | None, question: Question, actor: str) -> list[Shape]:
         answer = recall(group, question, actor, choose=self._choose)
-        # These callers have no `constraints` to read, and an allergy matters whatever was asked.
         found = {result.id: self._shapes[result.id] for result in answer.results}
-        said = {source for result in answer.results for source in result.sources}
-        vital = [
-            self._shapes[memory.id] | {"score": 0.0}
+        # These callers read no `constraints`, and an allergy matters whatever was asked. A low
+        # result may make way for one, so only the better half counts as having said it.
+        staying = set(list(found)[: question.limit - question.limit // 2])
+        owed = [
+            memory
             for memory in answer.constraints
-            if memory.id in self._shapes and memory.id not in found and not question.threshold
-            if said.isdisjoint(origin.name for origin in memory.origins)
+            if memory.id in self._constraints and not question.threshold
+            if staying.isdisjoint([memory.id, *(each.message_id for each in memory.origins)])
         ]
-        vital = vital[: max(question.limit - len(found), question.limit // 2)]
-        return [*found.values()][: question.limit - len(vital)] + vital
+        owed = owed[: question.limit - len(staying)]
+        added = {memory.id: found.get(memory.id, self._constraints[memory.id]) for memory in owed}
+        others = [shape for key, shape in found.items() if key not in added]
+        return [*others[: question.limit - len(added)], *added.values()]
 
     def _choose(self, reader: Reader, search: Search, answer: Answer, limit: int) -> list[Result]:
-        known, depth = reader.known, limit
         for memory in answer.constraints:
-            trusted = memory.vital and memory.trust(reader.now, reader.policy)
-            if trusted and (shape := self._memory(known, memory)):
-                self._shapes[memory.id] = shape
+            if shape := self._memory(reader.known, memory):
+                label = "" if memory.trust(reader.now, reader.policy) else "(unconfirmed) "
+                self._constraints[memory.id] = shape | {
+                    "memory": label + shape["memory"],
+                    "score": 0,
+                }
+        depth = limit
         while True:
             hits = search(depth * HITS_PER_RESULT)
             results = reader.results(hits, depth)
@@ -103,6 +110,8 @@ class Sieve:
         metadata = known.lines[result.id.bytes].open().metadata
         if not self.show_expired and _has_expired(metadata, reader.at):
             return None
+        # Callers paste this text alone into a prompt, as a fact about the person.
+        text = text if result.role == "user" else f"The {result.role} said: {text}"
         shape = shapes.of_message(result.id, text, result.role, result.at, metadata, self.user_id)
         return self._first([shape])
 

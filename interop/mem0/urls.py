@@ -13,6 +13,6 @@ urlpatterns = [
     re_path(r"^v1/memories/(?P<memory_id>[^/]+)/history/?$", views.History.as_view()),
     re_path(r"^v1/batch/?$", views.Batch.as_view()),
     re_path(r"^v1/entities/?$", views.Users.as_view()),
-    re_path(r"^v[12]/entities/(?P<kind>\w+)/(?P<name>.+)(?<!/profile)/$", views.OneUser.as_view()),
-    re_path(r"", views.Unsupported.as_view()),
+    re_path(r"^v[12]/entities/(?P<kind>\w+)/(?P<name>.+)/$", views.OneUser.as_view()),
+    re_path(r"", views.Mem0View.as_view()),
 ]

@@ -14,7 +14,7 @@ from conversations import processing
 from core import database, events
 from core.api import wire
 from core.api.inputs import checked
-from core.errors import Invalid, NotFound
+from core.errors import Invalid, NotFound, WrongMethod
 from identity import api_keys, people
 from identity.models import Identifier, Person
 from identity.views import ApiView, Shape
@@ -27,6 +27,10 @@ from recall.api import RecallView
 PAGE_SIZE = 100
 #: The client reads one page of users, and takes it for all of them.
 USERS_PAGE_SIZE = 10_000
+UNSUPPORTED = (
+    "Keepwell does not have this call. It has add, search, get_all, get, update, delete, "
+    "delete_all, history, batch_update, batch_delete, users, delete_users and reset."
+)
 
 
 class Mem0View(ApiView):
@@ -35,6 +39,12 @@ class Mem0View(ApiView):
 
     def refuse(self, error: Exception) -> Any:
         return wire.error_response(error, detail=wire.as_refusal(error).message)
+
+    def handler(self) -> Callable[..., Response]:
+        try:
+            return super().handler()
+        except WrongMethod:
+            raise Invalid(UNSUPPORTED, code="unsupported") from None
 
     def sent(self) -> dict[str, Any]:
         """Clients put some options in the query string and some in the body."""
@@ -221,15 +231,6 @@ class OneUser(Mem0View):
             raise Invalid("Only users are entities here. Use delete_all with a user_id.")
         erasure.forget(people.get(scopes.person(name), lock=True))
         return Response({"message": "Entity deleted successfully!"})
-
-
-class Unsupported(Mem0View):
-    def handler(self) -> Callable[..., Response]:
-        raise Invalid(
-            "Keepwell does not have this call. It has add, search, get_all, get, update, delete, "
-            "delete_all, history, batch_update, batch_delete, users, delete_users and reset.",
-            code="unsupported",
-        )
 
 
 def _only(results: list[shapes.Shape], body: dict[str, Any]) -> list[shapes.Shape]:

@@ -61,7 +61,7 @@ def test_chatgpt_gives_the_words_on_the_branch_that_was_shown(agent, run_import,
     ]
     assert agent.recall()["profile"]["city"] == "Hangzhou"
     assert "Found a ChatGPT export." in done.output
-    assert "1 conversations marked do-not-remember" in done.output
+    assert "1 do-not-remember conversation" in done.output
     assert "nothing new" in run_import(json.dumps(export)).output
 
 

@@ -115,14 +115,14 @@ def test_a_glossary_gathers_a_terms_names_and_is_imported_once(agent, run):
     table = (
         'Term,Type,Synonyms,Alias 2\nLongjing,tea,"龙井, Dragon Well",LJ\nLongjing,,龍井,\n,x,y,\n'
     )
-    assert "Would import: 1 terms" in run(table, "--dry-run").output
+    assert "Would import: 1 term." in run(table, "--dry-run").output
     assert agent.get("glossary")["results"] == []
 
     assert "line 4: name" in run(table).output
 
     (term,) = agent.get("glossary")["results"]
     assert (term["kind"], term["aliases"]) == ("tea", ["龙井", "Dragon Well", "LJ", "龍井"])
-    assert "Already here: 1 terms" in run(table).output
+    assert "Already here: 1 term." in run(table).output
 
 
 def test_a_table_of_messages_is_a_history(run, stored):

@@ -120,6 +120,15 @@ def test_search_leaves_out_what_is_outdated_or_an_order_and_adds_allergies(clien
     assert len(found(client, "my bicycle", top_k=1)) == 1
 
 
+def test_an_allergy_takes_the_place_of_a_low_result_and_an_answer_is_attributed(client):
+    client.add("I'm allergic to peanuts.", **ANN, timestamp=1700000000)
+    client.add([{"role": "assistant", "content": f"Kite {n} flies."} for n in range(9)], **ANN)
+
+    *kites, last = found(client, "Which kite flies?", top_k=4)
+    assert [each[:24] for each in kites] == ["The assistant said: Kite"] * 3
+    assert "peanuts" in last
+
+
 def test_filters_narrow_search_and_get_all(client):
     for text, tags in {
         "Plays the oboe": {"agent_id": "tutor", "metadata": {"level": 2}, "timestamp": 1700000000},

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -96,4 +97,8 @@ def _summary(report: Report) -> Iterator[str]:
 
 
 def _counts(counts: Counter[str]) -> str:
-    return "; ".join(f"{count:,} {what}" for what, count in (+counts).items()) or "nothing new"
+    return "; ".join(_counted(count, what) for what, count in (+counts).items()) or "nothing new"
+
+
+def _counted(count: int, plural: str) -> str:
+    return f"{count:,} {plural if count > 1 else re.sub('ies$', 'y', plural).removesuffix('s')}"
