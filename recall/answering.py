@@ -40,7 +40,7 @@ class Question:
     query: str
     session: str = ""
     limit: int = 10
-    #: None is for a caller that wants no context.
+    #: None is for a caller that wants no context and no suggestions.
     budget: int | None = 800
     as_of: datetime | None = None
     threshold: float | None = None
@@ -155,7 +155,7 @@ def _begin_graph(
 ) -> layer.Pending | None:
     allowed = {member: known.grants[member] for member in known.acted if known.grants[member]}
     # The graph holds the present only.
-    if not allowed or question.as_of or answer.arm == Arm.OFF:
+    if not allowed or question.as_of or question.budget is None or answer.arm == Arm.OFF:
         return None
     with answer.timing("graph"):
         return layer.begin(group.tenant.id, allowed, query.text, query.vector)

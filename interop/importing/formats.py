@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from consent import registry
 from interop.importing import chatgpt, claude, json_rows, mem0, messages, sheets
-from interop.importing.files import File, Unreadable
+from interop.importing.files import ZIP, File, Unreadable
 from interop.importing.records import Found, Options, Problem, Record, or_problem
 from language import tables
 
@@ -33,13 +33,15 @@ UNKNOWN = (
 
 
 def is_our_own(file: File) -> bool:
-    """An export says so at its start. One whose keys were sorted since starts with a section."""
+    """An export begins with its format. If its keys have been sorted, it ends with its version."""
     head = file.head().removeprefix(BOM_UTF8).lstrip()
-    first = re.match(rb'\{\s*"(\w+)"', head)
-    key = first[1].decode() if first else ""
-    if key in registry.sections and key not in WRAPPERS:
-        return True
-    return bool(first and OUR_OWN.search(head, 0, 500))
+    if not (first := re.match(rb'\{\s*"(\w+)"', head)):
+        return False
+    if first[1].decode() not in registry.sections.keys() - {"messages", *WRAPPERS}:
+        return bool(OUR_OWN.search(head, 0, 500))
+    with file.open() as stream:
+        stream.seek(max(file.size - 100, 0))
+        return bool(re.search(rb'"version"\s*:\s*\d+\s*\}\s*$', stream.read()))
 
 
 def read(file: File, stream: IO[bytes], options: Options) -> Iterator[Record]:
@@ -53,7 +55,9 @@ def read(file: File, stream: IO[bytes], options: Options) -> Iterator[Record]:
         raise Unreadable("The file is packed with gzip. Unpack it, or pack it as a zip.")
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         raise Unreadable(f"This is an old workbook, or one with a password. {tables.SAVE_AS}")
-    if JSON.match(head) or file.name.lower().endswith((".json", ".jsonl", ".ndjson")):
+    name = file.name.lower()
+    is_table = head.startswith(ZIP) or name.endswith((".csv", ".tsv"))
+    if not is_table and (JSON.match(head) or name.endswith((".json", ".jsonl", ".ndjson"))):
         return _json(stream, options)
     return sheets.read(file, stream, options)
 

@@ -62,6 +62,7 @@ def test_nothing_that_was_taken_away_returns_and_everyone_else_is_whole(agent, f
     (jazz,) = agent.say("I like jazz.", person="user:deleted")["memories"]
     agent.say("I like chess.", person="user:deleted", session="second")
     agent.say("I like rugby.", person="user:waiting", wait=False)
+    agent.say("The boiler is in the attic.", person="user:unsaid")
     whole_id = agent.person_id("user:whole")
     with agent.tenant.scope():
         staff.add("first", "admin")
@@ -76,6 +77,8 @@ def test_nothing_that_was_taken_away_returns_and_everyone_else_is_whole(agent, f
     agent.post("identifiers/unlink", identifier="crm:7")
     (talk,) = agent.get(f"people/{agent.person_id('user:silent')}/conversations")["results"]
     agent.call("DELETE", f"conversations/{talk['id']}")
+    (said,) = json.loads(agent.export("user:unsaid"))["messages"]
+    agent.call("DELETE", f"http://localhost/mem0/v1/memories/{said['id']}/")
     agent.run_jobs()
     agent.call("DELETE", f"memories/{agent.memories(person='user:waiting')[0]['id']}")
     agent.say("I like polo.", person="user:newcomer")
@@ -93,6 +96,7 @@ def test_nothing_that_was_taken_away_returns_and_everyone_else_is_whole(agent, f
     assert "peanuts" not in agent.export("user:withdrew")
     assert "Hangzhou" in agent.export("user:withdrew")
     assert "Hangzhou" not in agent.export("user:silent")
+    assert "boiler" not in agent.export("user:unsaid")
     assert "rugby" not in agent.export("user:waiting")
     assert agent.person_id("crm:7") != agent.person_id("user:parted")
     agent.http.post("messages", json={"person": "user:newcomer", "messages": [POLO]})
