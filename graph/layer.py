@@ -1,5 +1,6 @@
 """The graph's part in a recall: begun before the other layers, and collected after them."""
 
+import logging
 import time
 from collections.abc import Collection, Mapping
 from concurrent.futures import Future
@@ -17,6 +18,8 @@ from core.errors import Unavailable
 from graph import bolt, search
 from graph.interests import Edge, interests
 from graph.suggestions import MOST_RELATED, Choice, Suggestion
+
+log = logging.getLogger(__name__)
 
 #: A document with more neighbours than this, such as an index page, tells nothing of any of them.
 HUB = 50
@@ -78,6 +81,9 @@ class Pending:
         try:
             return self.future.result(self.deadline - time.monotonic()) if self.future else None
         except (TimeoutError, Unavailable):
+            return None
+        except Exception:  # Nothing here is worth the rest of the answer.
+            log.exception("The graph layer failed.")
             return None
 
 

@@ -8,6 +8,7 @@ from pgvector.django import HalfVectorField, HnswIndex
 from consent.models import CATEGORIES
 from core.models import SealedField, TenantRow
 from identity.models import PersonalRow
+from language.tokens import fold
 
 KEY_CHARACTERS = 200
 # An HNSW index holds vectors of one size. Those of any other size are searched exactly.
@@ -49,7 +50,8 @@ class Knowledge(TenantRow):
 
 def consent_for(category: str) -> str:
     """Asking about a document filed under health says something of the person's health."""
-    return category.lower() if category.lower() in CATEGORIES else "general"
+    name = fold(category).strip(" .")
+    return name if name in CATEGORIES else "general"
 
 
 class Action(PersonalRow):

@@ -10,13 +10,17 @@ from memory_site.local.home import Home, LocalError
 
 
 @pytest.fixture(scope="session")
-def neo4j_process():
+def neo4j_installed():
     try:
         neo4j.install()
     except LocalError as error:
         if os.environ.get("CI"):
             raise
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def neo4j_process(neo4j_installed):
     with neo4j.running(Home.from_env()) as supervisor:
         yield psutil.Process(supervisor.children[0].process.pid)
 

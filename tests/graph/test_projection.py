@@ -36,6 +36,13 @@ def test_while_neo4j_is_down_recall_answers_and_actions_wait(desk, down):
     assert desk.recall()["suggestions"][0]["times"] == 3
 
 
+def test_a_mistyped_url_costs_recall_only_the_graph(desk, settings):
+    desk.act("vpn", wait=True)
+    settings.NEO4J_URL = "bolt://127.0.0.1:port"
+
+    assert desk.recall()["degraded"] == ["graph"]
+
+
 def test_a_frozen_neo4j_holds_up_neither_recall_nor_the_worker(desk, frozen, settings, monkeypatch):
     desk.act("vpn", wait=True)
     with frozen(), monkeypatch.context() as patch:

@@ -38,7 +38,10 @@ def test_nothing_is_recorded_without_consent(new_desk):
 
     desk.act("vpn", status=202)
     desk.act("vaccines", status=403)
-    assert desk.act(question="Vaccinations abroad?", wait=True)["knowledge"] is None
+    desk.act(question="Which vaccinations do I need?", status=403)
+    # Its words are harmless, but its document is not.
+    desk.put("quiet", title="The quiet room", category="health")
+    assert desk.act(question="Where is the quiet room?", wait=True)["knowledge"] is None
 
 
 def test_a_withdrawal_deletes_the_actions_of_its_category(desk):
@@ -104,7 +107,7 @@ def test_an_export_brings_its_actions_to_a_catalogue_that_has_their_documents(de
     other, file = new_desk([{"id": "expenses", "title": "Receipts"}]), desk.export()
 
     for _ in range(2):
-        assert other.http.post("people/import", content=file).is_success
+        assert other.http.post("imports", files={"file": ("export.json", file)}).is_success
 
     assert [(s["title"], s["times"]) for s in other.suggested().values()] == [("Receipts", 3)]
 
