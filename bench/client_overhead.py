@@ -1,7 +1,7 @@
 """What each client adds to a recall, over the barest HTTP call that its language has.
 
 A real server's answer is replayed at once by a second process, so that the server's own time and
-its noise drop out. Figures are medians, from rounds that take turns.
+its noise drop out. Figures are the client process's CPU time for a call, in the median round.
 
 usage: uv run python -m bench.client_overhead
 """
@@ -23,7 +23,7 @@ from threading import Thread
 
 from keepwell import AsyncKeepwell, Keepwell
 
-ROUNDS, CALLS = 10, 200
+ROUNDS, CALLS = 15, 200
 ASK = {"person": "user:1", "query": "Which tea goes with a snack?"}
 TYPESCRIPT = Path(__file__).parents[1] / "clients/typescript"
 NODE = """
@@ -37,12 +37,12 @@ const post = () => new Promise((done) => request(url, { method: "POST" }, done).
 const ways = { bare: async () => text(await post()), client: () => memory.recall(person, query) };
 const times = { bare: [], client: [] };
 for (let round = 0; round < rounds; round++)
-  for (const [name, way] of Object.entries(ways))
-    for (let call = 0; call < calls; call++) {
-      const start = performance.now();
-      await way();
-      times[name].push(performance.now() - start);
-    }
+  for (const [name, way] of Object.entries(ways)) {
+    const start = process.cpuUsage();
+    for (let call = 0; call < calls; call++) await way();
+    const { user, system } = process.cpuUsage(start);
+    times[name].push((user + system) / 1000 / calls);
+  }
 console.log(JSON.stringify(times));
 """
 
@@ -90,11 +90,11 @@ async def python(port: int) -> dict[str, list[float]]:
     times = defaultdict(list)
     for _ in range(ROUNDS):
         for name, way in ways.items():
+            start = time.process_time()
             for _ in range(CALLS):
-                start = time.perf_counter()
                 if asyncio.iscoroutine(work := way()):
                     await work
-                times[name].append((time.perf_counter() - start) * 1000)
+            times[name].append((time.process_time() - start) * 1000 / CALLS)
     return times
 
 

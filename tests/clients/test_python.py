@@ -1,4 +1,5 @@
 import asyncio
+import socket
 import subprocess
 import sys
 import time
@@ -82,6 +83,30 @@ def test_conversations_sessions_and_jobs(memory, transcript):
     assert transcript() == []
 
 
+def test_a_person_from_consent_to_erasure(memory):
+    memory.consent("user:1", granted=True)
+    memory.add("email:ada@example.com", "I live in Hangzhou.", wait=True)
+
+    person_id = memory.link("user:1", "email:ada@example.com", verified=True)
+    assert memory.recall("user:1").profile == {"city": "Hangzhou"}
+    assert "Hangzhou" in str(memory.export(person_id))
+    assert "/me/" in memory.dashboard_link("user:1")
+    memory.unlink("email:ada@example.com")
+    assert memory.recall("user:1").profile == {}
+    memory.forget("email:ada@example.com")
+    assert memory.recall("email:ada@example.com").person_id is None
+    with pytest.raises(keepwell.NotFound):
+        memory.forget("email:ada@example.com")
+
+
+def test_knowledge_and_actions(memory):
+    memory.put_knowledge("tea/green", "Green tea", category="tea")
+    memory.record_action("user:1", "asked", "tea/green")
+
+    assert memory.request("get", "/knowledge")["results"][0]["id"] == "tea/green"
+    assert "tea/green" in str(memory.export("user:1"))
+
+
 def test_paging_stays_behind_the_proxy_and_keeps_identifiers_out_of_paths(patient, gateway):
     saved = [patient.save("user:ada", f"Locker {n} is mine.").id for n in range(5)]
     gateway.seen.clear()
@@ -151,6 +176,13 @@ def test_the_servers_own_rate_limit_is_waited_for_and_then_raised(site, new_agen
             memory.add("user:1", "Two")
     assert len(pauses) == 2
     assert min(pauses) > 10
+
+
+def test_a_server_that_says_nothing_is_given_up_on():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(keepwell.Unavailable, match="ReadTimeout"):
+            Keepwell(url, "kw_key", recall_timeout=0.2, retries=0).recall("user:1")
 
 
 def test_a_refusal_names_its_cause_and_is_not_retried(patient, gateway):

@@ -1,6 +1,6 @@
 /** Requests, their retries and their errors. */
 import { randomUUID } from "node:crypto";
-import { setTimeout } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export interface Options {
   /** KEEPWELL_URL, or else http://127.0.0.1:8000. */
@@ -92,7 +92,7 @@ export class Wire {
         const backoff = FIRST_PAUSE * 2 ** attempt * (0.5 + Math.random() / 2);
         const pause = error.retryAfter === undefined ? backoff : error.retryAfter * 1000;
         if (attempt >= retries || pause > (hurried ? recallTimeout : LONGEST_PAUSE)) throw error;
-        await setTimeout(pause, null, { signal: call.signal }).catch(() => {
+        await sleep(pause, null, { signal: call.signal }).catch(() => {
           throw call.signal?.reason;
         });
       }
@@ -100,8 +100,13 @@ export class Wire {
   }
 
   async #attempt(path: string, request: RequestInit, timeout: number, callers?: AbortSignal) {
-    const deadline = AbortSignal.timeout(timeout);
-    const signal = callers ? AbortSignal.any([deadline, callers]) : deadline;
+    callers?.throwIfAborted();
+    // AbortSignal.timeout() cannot be cancelled, and costs half as much again as the request.
+    const controller = new AbortController();
+    const { signal } = controller;
+    const abort = () => controller.abort(new Error("it took too long"));
+    const timer = setTimeout(abort, timeout);
+    callers?.addEventListener("abort", abort);
     let response: Response, text: string;
     try {
       response = await (this.#options.fetch ?? fetch)(this.#root + path, { ...request, signal });
@@ -110,6 +115,9 @@ export class Wire {
       callers?.throwIfAborted();
       const message = `Keepwell at ${this.#root.host} did not answer: ${cause}.`;
       throw new KeepwellError(message, { code: "unreachable" }, { cause });
+    } finally {
+      clearTimeout(timer);
+      callers?.removeEventListener("abort", abort);
     }
     if (response.status === 204) return undefined;
     const answer = parsed(text);

@@ -1,6 +1,9 @@
 // These need a server, named by KEEPWELL_URL and KEEPWELL_API_KEY. `uv run pytest` provides one.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { test } from "node:test";
 
 import { Keepwell, type Memory } from "../src/index.js";
@@ -97,6 +100,19 @@ test("an abort ends the wait for a retry", async () => {
   const adding = client.add(someone(), "Hello", { signal: AbortSignal.timeout(50) });
 
   await assert.rejects(adding, { name: "TimeoutError" });
+});
+
+test("a server that says nothing is given up on", async () => {
+  const silent = createServer().listen(0, "127.0.0.1");
+  await once(silent, "listening");
+  const url = `http://127.0.0.1:${(silent.address() as AddressInfo).port}`;
+
+  const recalling = new Keepwell({ url, recallTimeout: 50, retries: 0 }).recall(someone());
+
+  await assert.rejects(recalling, { code: "unreachable", message: /too long/ }).finally(() => {
+    silent.closeAllConnections();
+    silent.close();
+  });
 });
 
 test("a refusal names its cause and is not retried", async () => {
