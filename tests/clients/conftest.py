@@ -40,7 +40,7 @@ def llm():
 
 
 @pytest.fixture
-def environment(site, agent, llm):
+def environment(site, agent, llm, tmp_path):
     """For a program that a user would run."""
     others = ("OPENAI_", "LANGSMITH_", "LANGCHAIN_")
     return {name: value for name, value in os.environ.items() if not name.startswith(others)} | {
@@ -48,6 +48,8 @@ def environment(site, agent, llm):
         "KEEPWELL_API_KEY": agent.secret,
         "OPENAI_BASE_URL": llm.url,
         "OPENAI_API_KEY": "stand-in",
+        "MEM0_TELEMETRY": "False",
+        "MEM0_DIR": str(tmp_path),
         "NO_PROXY": "127.0.0.1,localhost",
     }
 

@@ -1,7 +1,8 @@
 """The examples, and the code in README.md and docs/, run as a reader would run them.
 
 A page's Python blocks run in order as one program, and so do its TypeScript blocks and its
-shell blocks that only `curl` Keepwell. `<!-- not run: why -->` before a block leaves it out.
+shell blocks that only `curl` Keepwell. Python that imports nothing is a fragment, and is only
+compiled. `<!-- not run: why -->` before a block leaves it out.
 """
 
 import json
@@ -20,7 +21,7 @@ from tests.llm import REPLY
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"(<!-- not run: .+? -->\s*)?^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-LOCAL = re.compile(r"(?:http://)?(?:localhost|127\.0\.0\.1):8000")
+LOCAL = re.compile(r"(?:http://)?(?:localhost|127\.0\.0\.1):8000|\$URL\b")
 
 
 def blocks(page, language):
@@ -29,11 +30,13 @@ def blocks(page, language):
 
 
 def curls(page):
-    """Blocks that call no other host, and start nothing."""
+    """Blocks that call no other host, start nothing and need no file."""
+    uncommented = (re.sub(r"(?m)^#.*", "", code) for code in blocks(page, "sh"))
     return [
         code
-        for code in blocks(page, "sh")
-        if code.startswith("curl ") and "://" not in LOCAL.sub("", code) and "uv " not in code
+        for code in uncommented
+        if code.startswith("curl ") and LOCAL.search(code)
+        if not re.search(r"://|uv run|[ =]@", LOCAL.sub("", code))
     ]
 
 
@@ -84,8 +87,10 @@ def test_the_openai_chat_remembers_between_runs(run, llm, allergic, agent):
 
 
 @each_page(lambda page: blocks(page, "python"))
-def test_the_python_in_the_docs_runs(run, site, code):
-    run(sys.executable, "-c", LOCAL.sub(site, code))
+def test_the_python_in_the_docs_runs(run, site, agent, code):
+    compile(code, "page", "exec")
+    if "import " in code:
+        run(sys.executable, "-c", LOCAL.sub(site, code).replace("kw_…", agent.secret))
 
 
 @each_page(lambda page: blocks(page, "ts"))
@@ -100,10 +105,11 @@ def test_the_typescript_in_the_docs_compiles_and_runs(run, site, typescript, tmp
 
 
 @each_page(curls)
-def test_the_curl_calls_in_the_docs_succeed(run, site, code):
+def test_the_curl_calls_in_the_docs_succeed(run, site, agent, code):
+    names = f"KEY={agent.secret} PERSON_ID={agent.say('Hello')['person_id']}"
     failing_loudly = 'curl() { command curl --silent --show-error --fail-with-body "$@"; }'
 
-    run("bash", "-euc", f"KEY=$KEEPWELL_API_KEY\n{failing_loudly}\n{LOCAL.sub(site, code)}")
+    run("bash", "-euc", f"{names}\n{failing_loudly}\n{LOCAL.sub(site, code)}")
 
 
 def test_the_json_in_the_docs_parses():

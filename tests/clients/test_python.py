@@ -151,6 +151,13 @@ def test_a_write_whose_answer_was_lost_happens_once(patient, gateway, transcript
     assert 0 < pauses[0] <= pauses[1]
 
 
+def test_an_erasure_whose_answer_was_lost_still_gives_its_receipt(patient, gateway, pauses):
+    person_id = patient.add("user:1", "Hello").person_id
+    gateway.faults.append("lose")
+
+    assert patient.forget(person_id)["signature"]
+
+
 def test_retry_after_is_honoured_as_seconds_and_as_a_date(patient, gateway, pauses):
     soon = format_datetime(datetime.now(UTC) + timedelta(seconds=50), usegmt=True)
     gateway.faults += [(429, {"Retry-After": "7"}), (503, {"Retry-After": soon})]
