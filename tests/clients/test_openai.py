@@ -37,6 +37,7 @@ WAYS = {
     "with_options": lambda c: c.with_options(timeout=30).chat.completions.create(**ASK),
     "with_raw_response": lambda c: c.chat.completions.with_raw_response.create(**ASK).parse(),
     "responses.create": lambda c: c.responses.create(**INPUT),
+    "responses, from items": lambda c: c.responses.create(model="m", input=iter(ASK["messages"])),
     "responses.parse": lambda c: c.responses.parse(**INPUT),
     "responses stream=True": lambda c: list(c.responses.create(**INPUT, stream=True)),
     "responses.stream()": lambda c: finished(c.responses.stream(**INPUT)),

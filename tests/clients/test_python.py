@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from uuid import uuid4
 
+import httpx
 import pytest
 
 import keepwell
@@ -214,6 +215,17 @@ def test_an_id_cannot_name_another_route(memory, allergic):
     with pytest.raises(keepwell.Invalid):
         memory.delete(f"../people/{memory.recall('user:1').person_id}/forget")
     assert memory.get(allergic.id)
+
+
+def test_the_headers_of_your_own_http_client_are_sent(site, agent):
+    sent = []
+    hooks = {"request": [sent.append]}
+    http = httpx.Client(headers={"X-Gateway": "pass", "Authorization": "x"}, event_hooks=hooks)
+
+    with Keepwell(site, agent.secret, http=http) as memory:
+        memory.recall("user:1")
+
+    assert sent[0].headers["X-Gateway"] == "pass"
 
 
 def test_keys(site, outsider, allergic):

@@ -29,6 +29,8 @@ class _Client(Calls, Generic[Http]):
         Timeouts are seconds for each attempt. Give `http` for a proxy or a private CA.
         """
         self._http: Http = http or self._new_http()
+        if not http:
+            self._http.headers.clear()  # None is needed, and each adds to a recall's time.
         super().__init__(Wire(self._http, url, api_key, timeout, recall_timeout, retries))
 
 

@@ -67,6 +67,8 @@ class _Responses:
     def messages(self, request: Json) -> list[Said]:
         if isinstance(items := request.get("input") or (), str):
             return [as_dict(items)]
+        if items:
+            request["input"] = items = list(items)  # An iterator can be read only once.
         return [as_dict(item) for item in items]
 
     def enrich(self, request: Json, context: str) -> None:

@@ -49,7 +49,8 @@ class Wire:
             raise errors.Unauthorized(
                 "Give a key from `keepwell tenant create`, as api_key or in KEEPWELL_API_KEY."
             )
-        self._headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
+        ours = {"authorization": f"Bearer {key}", "content-type": "application/json"}
+        self._headers = dict(http.headers) | ours
 
     async def send(
         self,
