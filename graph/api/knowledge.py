@@ -23,7 +23,7 @@ class DocumentOut(DocumentIn):
     updated_at = serializers.DateTimeField()
 
 
-class ImportOut(serializers.Serializer[Any]):
+class CatalogueImportOut(serializers.Serializer[Any]):
     created = serializers.IntegerField()
     updated = serializers.IntegerField()
     unchanged = serializers.IntegerField()
@@ -36,12 +36,12 @@ class KnowledgeSearchIn(Input):
     limit = serializers.IntegerField(min_value=1, max_value=search.CANDIDATES, default=5)
 
 
-class MatchOut(DocumentOut):
+class DocumentMatchOut(DocumentOut):
     score = serializers.FloatField()
 
 
 class MatchesOut(serializers.Serializer[Any]):
-    results = MatchOut(many=True)
+    results = DocumentMatchOut(many=True)
     degraded = serializers.ListField(child=serializers.CharField(), help_text="What was left out.")
 
 
@@ -64,7 +64,7 @@ class Documents(CatalogueView):
     @extend_schema(
         operation_id="knowledge_import",
         request={"application/json": DocumentIn(many=True), "text/csv": OpenApiTypes.BINARY},
-        responses=ImportOut,
+        responses=CatalogueImportOut,
     )
     def post(self, request: Request) -> Response:
         """Import a CSV, xlsx or JSON file, sent as the body, replacing documents of the same id."""
