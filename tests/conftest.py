@@ -8,6 +8,7 @@ import os
 import shutil
 import tempfile
 from contextlib import ExitStack
+from ipaddress import ip_network
 from threading import Thread
 
 import django
@@ -81,6 +82,16 @@ def provider():
     from tests.provider import running
 
     with running() as server:
+        yield server
+
+
+@pytest.fixture
+def receiver(settings):
+    """Somewhere for webhooks to go."""
+    from tests.receiver import receiving
+
+    settings.WEBHOOK_NETWORKS = [ip_network("127.0.0.1/32")]
+    with receiving() as server:
         yield server
 
 

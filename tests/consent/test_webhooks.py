@@ -1,4 +1,4 @@
-from ipaddress import ip_address, ip_network
+from ipaddress import ip_address
 
 import pytest
 from django.db import connection
@@ -7,14 +7,6 @@ from standardwebhooks import Webhook as Verifier
 from consent.webhooks import endpoints, sending
 from core import outbound
 from tests.agent import Agent
-from tests.receiver import receiving
-
-
-@pytest.fixture
-def receiver(settings):
-    settings.WEBHOOK_NETWORKS = [ip_network("127.0.0.1/32")]
-    with receiving() as server:
-        yield server
 
 
 def heard(receiver, webhook):
