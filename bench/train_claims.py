@@ -57,7 +57,7 @@ def main() -> None:
             f"{LABELS[model][0]!r}"
         )
         fitted[model] = fit(rows, labels).astype(np.float16)
-    np.savez_compressed(WEIGHTS, clauses=fitted["clauses"], things=fitted["things"])
+    np.savez_compressed(WEIGHTS, allow_pickle=False, **fitted)
 
 
 if __name__ == "__main__":

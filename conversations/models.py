@@ -74,6 +74,7 @@ class Message(Findable):
         ]
         indexes = [
             models.Index(fields=["person", "version"]),
+            models.Index(fields=["conversation", "id"]),
             models.Index(fields=["tenant_id", "stored_at"]),
         ]
 

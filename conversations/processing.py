@@ -6,13 +6,15 @@ are read again, since either may have changed meanwhile.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
 
 from consent import standing
-from conversations import cutting
+from conversations import cutting, reading
 from conversations.models import Message
 from core import database, jobs, limits
 from core.errors import Unavailable
@@ -20,13 +22,15 @@ from core.models import Job
 from identity import people
 from identity.groups import Group, touch
 from language import claims
-from language.claims import Claim, llm
+from language.claims import Claim, answers, llm
 from profiles import drafts, embedding, remembering
 from profiles.guards import Guard
 from profiles.models import Source
 from profiles.remembering import Heard
 
-Extractor = Callable[[str, datetime], list[Claim]]
+#: Claims by each message's sealed content, which changes whenever its text does.
+Found = dict[bytes, list[Claim]]
+Extractor = Callable[[Group, Sequence[Message]], Found]
 
 
 @jobs.handles("messages.process")
@@ -35,8 +39,10 @@ def process(job: Job) -> None:
     stale = [each for each in messages if each.embedded_by != embedding.label()]
     if not (group and (stale or not all(each.extracted for each in messages))):
         return
-    embedding.embed(stale, [message.content.text for message in stale])
-    found = _extract(group, [each for each in messages if not each.extracted], _locally)
+    with ThreadPoolExecutor(1) as beside:  # The model lets go of the interpreter's lock.
+        vectors = beside.submit(embedding.embed, stale, [each.content.text for each in stale])
+        found = _locally(group, [each for each in messages if not each.extracted])
+        vectors.result()
 
     group, current = _load(job, lock=True)
     if not group:
@@ -64,7 +70,7 @@ def ask_llm(job: Job) -> None:
     group, messages = _load(job)
     if not group or group.paused or not standing.grants(group)[group.own.id]:
         return
-    found = _extract(group, [each for each in messages if not each.held], _by_llm)
+    found = _by_llm(group, [each for each in messages if not each.held])
     group, current = _load(job, lock=True)
     if group:
         _remember(group, [each for each in current if not each.held], found, _by_llm, job)
@@ -87,25 +93,26 @@ def _load(job: Job, *, lock: bool = False) -> tuple[Group | None, list[Message]]
     return group, list(messages.order_by("id"))
 
 
-def _extract(
-    group: Group, messages: Sequence[Message], extractor: Extractor
-) -> dict[bytes, list[Claim]]:
-    """Claims by sealed content, which changes whenever the text does."""
+def _locally(group: Group, messages: Sequence[Message]) -> Found:
+    short = [each for each in messages if len(each.content.text) <= 2 * answers.LONGEST_REPLY]
+    asked = reading.said_before(group, short)
     return {
-        message.sealed: extractor(message.content.text, message.at.astimezone(group.zone))
-        for message in messages
+        each.sealed: claims.extract(
+            each.content.text,
+            each.at.astimezone(group.zone),
+            embedding.built_in(),
+            asked.get(each.id, ""),
+        )
+        for each in messages
     }
 
 
-def _locally(text: str, at: datetime) -> list[Claim]:
-    return claims.extract(text, at, embedding.built_in())
-
-
-def _by_llm(text: str, at: datetime) -> list[Claim]:
+def _by_llm(group: Group, messages: Sequence[Message]) -> Found:
+    ask = partial(
+        llm.extract, url=settings.LLM_URL, api_key=settings.LLM_API_KEY, model=settings.LLM_MODEL
+    )
     try:
-        return llm.extract(
-            text, at, url=settings.LLM_URL, api_key=settings.LLM_API_KEY, model=settings.LLM_MODEL
-        )
+        return {m.sealed: ask(m.content.text, m.at.astimezone(group.zone)) for m in messages}
     except llm.ExtractionError as error:
         raise Unavailable(str(error)) from error
 
@@ -113,11 +120,11 @@ def _by_llm(text: str, at: datetime) -> list[Claim]:
 def _remember(
     group: Group,
     messages: Sequence[Message],
-    found: dict[bytes, list[Claim]],
+    found: Found,
     extractor: Extractor,
     job: Job,
 ) -> None:
-    found |= _extract(group, [each for each in messages if each.sealed not in found], extractor)
+    found |= extractor(group, [each for each in messages if each.sealed not in found])
     source, guard = job.arguments.get("source", Source.TEXT), Guard(group.tenant)
     until = datetime.fromtimestamp(end, UTC) if (end := job.arguments.get("until")) else None
     heard = [

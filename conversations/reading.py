@@ -1,9 +1,10 @@
 """Fetching conversations and messages, and their shape in the API."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from conversations.models import Conversation, Message
 from core.errors import NotFound
@@ -47,3 +48,13 @@ def present_message(message: Message) -> dict[str, Any]:
         "at": message.at,
         "metadata": message.content.metadata,
     }
+
+
+def said_before(group: Group, messages: Sequence[Message]) -> dict[UUID, str]:
+    """What the assistant said just before each of these messages, where it was the one to speak."""
+    earlier = Message.objects.filter(conversation=OuterRef("conversation"), id__lt=OuterRef("id"))
+    replies = Message.objects.filter(id__in=[message.id for message in messages])
+    pairs = replies.annotate(before=Subquery(earlier.order_by("-id").values("id")[:1]))
+    reply_to = dict(pairs.values_list("before", "id"))
+    prompts = Message.objects.of(group).filter(id__in=reply_to, role=Message.Role.ASSISTANT)
+    return {reply_to[each.id]: each.content.text for each in prompts.only("person", "sealed")}

@@ -16,6 +16,8 @@ DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 # A batch this small stays in the processor's cache, and holds up a waiting query only briefly.
 BATCH_TOKENS = 256
+# So that a query need not wait for a batch. They share one copy of the weights.
+AT_ONCE = 2
 # No token is longer, so text beyond this many characters a token would be truncated anyway.
 LONGEST_TOKEN = 16
 PIECES_FILE = "sentencepiece.bpe.model"
@@ -37,7 +39,7 @@ class Embedder(Protocol):
 
 
 class LocalEmbedder:
-    """A converted sentence-transformers model, run as int8 on one thread."""
+    """A converted sentence-transformers model, run as int8, each call on one thread."""
 
     def __init__(self, name: str, folder: Path) -> None:
         import ctranslate2
@@ -53,7 +55,9 @@ class LocalEmbedder:
         self._mean_pooling = settings["pooling"] == "mean"
         self._characters = settings["max_tokens"] * LONGEST_TOKEN
         self._ids = _tokenizer(folder, settings["max_tokens"])
-        self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
+        self._encoder = ctranslate2.Encoder(
+            str(folder), compute_type="int8", intra_threads=1, inter_threads=AT_ONCE
+        )
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         ids = [self._ids(text[: self._characters]) for text in texts]

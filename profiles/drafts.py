@@ -61,6 +61,9 @@ def from_claim(claim: Claim, guard: Guard) -> Draft:
     )
     if not (field := fields.registry().get(claim.field)):
         return draft
+    if not (claim.value or claim.positive):
+        content.slot = f"field:{field.name}"
+        return replace(draft, category=field.category, field=field)
     try:
         return with_value(draft, field, guard.secrets(claim.value))
     except Invalid:

@@ -12,6 +12,7 @@ from identity.groups import Group, touch
 from profiles import fields, validity
 from profiles.models import CORRECTIONS, Deletion, Memory, Origin, Source, Statement
 
+EATS, LIKES = ":eats:", ":likes:"
 DERIVED = [
     *("status", "spans", "valid_from", "valid_until", "superseded", "confirmed_at", "source"),
     "expiry_noted",
@@ -24,9 +25,17 @@ def in_slots(group: Group, slots: Iterable[str]) -> Q:
     return Q(slot__in=hashes)
 
 
+def _with_siblings(slots: Iterable[str]) -> set[str]:
+    return {each for slot in slots for each in (slot, _eating(slot), slot.replace(EATS, LIKES))}
+
+
+def _eating(slot: str) -> str:
+    return slot.replace(LIKES, EATS)
+
+
 def settle(group: Group, slots: Iterable[str] | None = None) -> None:
     """Bring these slots of a locked group up to date, or all of them."""
-    within = Q() if slots is None else in_slots(group, slots)
+    within = Q() if slots is None else in_slots(group, _with_siblings(slots))
     memories = list(Memory.objects.of(group, everyone=True).filter(within))
     if not memories:
         return
@@ -44,7 +53,14 @@ def settle(group: Group, slots: Iterable[str] | None = None) -> None:
 
     versions: dict[UUID, int] = {}
     for slot, rivals in by_slot.items():
-        heard = [_said(m, each) for m in rivals for each in statements[m.id] if not each.corrected]
+        # Giving up coffee ends a liking for it. A liking never ends "I can't drink coffee".
+        given_up = [m for m in by_slot.get(_eating(slot), ()) if not m.content.positive]
+        heard = [
+            _said(memory, each)
+            for memory in {*rivals, *given_up}
+            for each in statements[memory.id]
+            if not each.corrected
+        ]
         for member in group.everyone:
             heard += markers[member.sealer.lookup("slot", slot)]
         field = fields.registry().get(rivals[0].field)

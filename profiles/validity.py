@@ -77,8 +77,8 @@ def settle(statements: Iterable[Said], *, stable: bool = False) -> dict[Hashable
 def _contradicts(later: Said, earlier: Said) -> bool:
     if later.positive:
         return (later.value, later.positive) != (earlier.value, earlier.positive)
-    # "I left Contoso" says nothing about Northwind.
-    return earlier.positive and later.value == earlier.value
+    # "I left Contoso" says nothing about Northwind. "I quit my job" names neither, and ends either.
+    return earlier.positive and later.value in ("", earlier.value)
 
 
 def _contests(said: Said, span: Span) -> bool:

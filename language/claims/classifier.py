@@ -1,4 +1,4 @@
-"""Two linear models over the embeddings: what a clause states, and what a short phrase names."""
+"""Linear models over the embeddings: what a clause states, and what a name in it stands for."""
 
 import re
 import zlib
@@ -17,7 +17,9 @@ WEIGHTS = DATA / "classifier.npz"
 LABELS = {
     "clauses": ("none", "fact", "preference", "constraint", "temporary"),
     "things": ("other", "place", "job", "company", "name"),
+    "ties": ("none", "city", "employer"),
 }
+MASK = "X"  # stands for the name in question
 BUCKETS = 4096
 WORD_WEIGHT = 0.6
 _WORD = re.compile(r"[a-z]+|\d+|\w")

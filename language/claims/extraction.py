@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 
-from language.claims import allergies, lifetimes
-from language.claims.claim import KINDS, MOST_CLAIMS, Claim
+from language.claims import allergies, answers, lifetimes, ties
+from language.claims.claim import HEDGED, KINDS, MOST_CLAIMS, Claim
 from language.claims.classifier import classify
 from language.claims.clauses import PERSON, STRANGER, Clause, parse, sentences
 from language.claims.frames import Reader, unframed
@@ -30,18 +30,27 @@ class Reading:
     unsure: bool = False  # the classifier decides
 
 
-def extract(text: str, at: datetime, embedder: Embedder) -> list[Claim]:
-    """What one of the person's messages says about them. `at` is its time, in their zone."""
-    reader = Reader(at, Values(embedder))
+def extract(text: str, at: datetime, embedder: Embedder, asked: str = "") -> list[Claim]:
+    """What one of the person's messages says about them.
+
+    `at` is its time, in their zone, and `asked` what the assistant said just before it.
+    """
+    values = Values(embedder)
+    reader = Reader(at, values)
     readings: list[Reading] = []
     for before, sentence in pairwise([Meant(), *meant(sentences(text))]):
         adjacent = readings and before.spoken and readings[-1].clause is before.spoken[-1]
         own = _readings(sentence, reader, readings[-1] if adjacent else None)
+        framed = [claim for reading in own if not reading.unsure for claim in reading.claims]
+        for clause, claim in ties.tied(sentence, framed, values, embedder):
+            dated = replace(claim, valid_from=lifetimes.begins(clause.words, at))
+            own = [r for r in own if not (r.unsure and r.clause is clause)]
+            own.append(Reading(clause, [dated]))
         readings += _with_allergies(own, sentence, before)
-    asked = list(dict.fromkeys(r.clause.standing_alone() for r in readings if r.unsure))
-    asked = asked[:MOST_CLASSIFIED]
-    chances = dict(zip(asked, classify("clauses", asked, embedder), strict=True))
-    claims = []
+    unsure = list(dict.fromkeys(r.clause.standing_alone() for r in readings if r.unsure))
+    unsure = unsure[:MOST_CLASSIFIED]
+    chances = dict(zip(unsure, classify("clauses", unsure, embedder), strict=True))
+    claims = _answered(asked, text, at, embedder) if asked else []
     for reading in readings:
         if not reading.unsure:
             claims += reading.claims
@@ -73,6 +82,16 @@ def describe(text: str, at: datetime, embedder: Embedder) -> Claim:
         # In one thing's slot, retracting that thing would take the others with it.
         claim = replace(claim, relation="", entity="")
     return _categorised(replace(claim, text=text, evidence=text))
+
+
+def _answered(asked: str, reply: str, at: datetime, embedder: Embedder) -> list[Claim]:
+    if not (answer := answers.spelled_out(asked, reply)):
+        return []
+    return [
+        replace(claim, evidence=answer.evidence, confidence=0.8 if answer.sure else HEDGED)
+        for claim in extract(answer.sentence, at, embedder)
+        if claim.field or claim.kind == "constraint"
+    ]
 
 
 def _readings(sentence: Meant, reader: Reader, last: Reading | None) -> list[Reading]:

@@ -85,8 +85,14 @@ class Reader:
         if frame.whole:
             claim = replace(claim, text=replace(clause, borrowed=False).standing_alone())
         span = group(match, "x")
-        if span is None:
-            claims = [replace(claim, entity=frame.entity or words.cut(clause.body).text)]
+        if span is None and frame.field:  # "I quit my job" ends whichever it was
+            claims = [] if subject else [replace(claim, field=frame.field)]
+        elif span is None:
+            claims = [
+                replace(
+                    claim, entity=frame.entity or words.cut(clause.body).text, value=frame.value
+                )
+            ]
         elif frame.field:
             claims = self._field(frame, claim, words.cut(*span))
         elif frame.choice:

@@ -24,6 +24,7 @@ class Frame:
     check: str = ""  # what the field's value has to be
     relation: str = ""
     entity: str = ""  # for wording that implies its thing: "I don't drink"
+    value: str = ""  # and its one value: "we got married"
     positive: bool = True
     always: bool = False  # carries its own polarity, so a negation before it is not understood
     regardless: bool = False  # holds, negated or not: "not allergic to anything but latex"
@@ -42,6 +43,16 @@ class Frame:
         if self.needs == "copula" and not copula:
             return None
         return self.pattern.match(text, body if self.whole else predicate)
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that an assistant asks, and the sentence that a short reply to it stands for."""
+
+    pattern: re.Pattern[str]  # a group x is the thing that a plain yes agrees to
+    says: str
+    known: str = ""  # the words that an answer is expected to be
+    only: str = ""  # the words that it has to be
 
 
 class Wording:
@@ -71,6 +82,13 @@ class Wording:
             settings.pop("like", None)
             frames.append(Frame(re.compile(self._expand(settings.pop("pattern"))), **settings))
         return frames
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return [
+            Question(**entry | {"pattern": re.compile(self._expand(entry["pattern"]))})
+            for entry in self._data["questions"]
+        ]
 
     def _expand(self, source: str) -> str:
         return _REFERENCE.sub(

@@ -125,3 +125,12 @@ def test_too_many_writes_for_one_person_get_a_429(new_agent):
     assert [answer.status_code for answer in answers] == [202, 202, 429]
     assert 0 < int(answers[2].headers["Retry-After"]) <= 60
     agent.say("Hello", person="user:2")
+
+
+def test_a_reply_is_read_with_the_question_before_it_in_its_own_session(agent):
+    agent.say("Do you have any allergies?", role="assistant", session="a")
+
+    assert agent.say("Sesame.", session="b")["memories"] == []
+    agent.say("Yes, penicillin.", session="a")
+
+    assert [each["entity"] for each in agent.recall()["constraints"]] == ["penicillin"]

@@ -145,3 +145,21 @@ def test_a_second_birthday_is_disputed_until_it_is_confirmed(agent):
     agent.post(f"memories/{second['id']}/confirm")
 
     assert agent.recall()["profile"] == {"birthday": "1991-02-28"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "both_hold"),
+    [
+        ("I work at Acme.", "Got laid off yesterday.", False),
+        ("I'm single.", "I got married in June!", False),
+        ("I love coffee.", "I don't drink coffee anymore.", False),
+        ("I can't eat cheese.", "I love cheese.", True),
+    ],
+)
+def test_a_change_ends_what_it_contradicts_in_other_words(agent, before, after, both_hold):
+    agent.say(before, at=days_ago(400), id="before")
+    agent.say(after, id="after")
+
+    sources = {name for each in agent.memories() for name in each["sources"]}
+
+    assert sources == ({"before", "after"} if both_hold else {"after"})

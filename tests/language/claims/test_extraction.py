@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from language.claims import describe
+from language.claims import describe, extract
 from language.claims.claim import CATEGORIES, FIELDS, KINDS
 from language.embeddings import load
 
@@ -278,3 +278,48 @@ def test_any_text_gives_well_formed_claims(claims, at, text):
         assert claim.kind in KINDS
         assert claim.category in CATEGORIES
         assert not claim.field or (claim.field in FIELDS and claim.value and not claim.subject)
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("Nantes has been home since the spring.", {"city": "Nantes"}),
+        ("Since moving to Osaka I cycle everywhere.", {"city": "Osaka"}),
+        ("自从搬到宁波以后天天吃海鲜", {"city": "宁波"}),
+        ("My new employer is Vandelay Industries.", {"employer": "Vandelay Industries"}),
+        ("We nearly moved to York.", {}),
+        ("Back when I lived in Cardiff I surfed a lot.", {}),
+        ("My ex moved to Hull.", {}),
+        ("I work with Google Sheets a lot.", {}),
+        ("我哥搬到了沈阳", {}),
+    ],
+)
+def test_a_home_or_an_employer_is_read_from_the_sentence_around_its_name(claims, text, fields):
+    assert profile(claims(text)) == fields
+
+
+@pytest.mark.parametrize(
+    ("asked", "reply", "read"),
+    [
+        ("Noted. Do you have any allergies?", "Yes, penicillin.", ["penicillin"]),
+        ("Any allergies?", "peanuts and shellfish", ["peanut", "shellfish"]),
+        ("Are you allergic to latex?", "Yes.", ["latex"]),
+        ("您有什么过敏史吗？", "青霉素", ["青霉素"]),
+        ("Any dietary restrictions?", "Vegan", ["vegan"]),
+        ("Which city do you live in?", "In Leeds", ["Leeds"]),
+        ("What's your name?", "Priya", ["Priya"]),
+        ("Are you allergic to latex?", "No.", []),
+        ("Do you have any allergies?", "None, thanks", []),
+        ("Do you have any allergies?", "Just book it", []),
+        ("Do you have any allergies?", "Yes", []),
+        ("Does your son have any allergies?", "Eggs", []),
+        ("What's your name? Any allergies?", "Priya", []),
+        ("Where would you like to fly to?", "Leeds", []),
+        ("有忌口吗？", "没有", []),
+    ],
+)
+def test_a_short_reply_is_read_with_its_question(at, asked, reply, read):
+    found = extract(reply, at, load(), asked)
+
+    assert [claim.value or claim.entity for claim in found] == read
+    assert all(claim.evidence in reply for claim in found)

@@ -1,0 +1,49 @@
+"""A short reply to the assistant's question, as the sentence that it stands for."""
+
+from typing import NamedTuple
+
+from language.claims.clauses import sentence_spans
+from language.claims.plain import Plain, plain
+from language.claims.things import listed, unwrapped
+from language.claims.wording import group
+
+LONGEST_REPLY = 80
+QUESTION_CHARACTERS = 400  # from the end of the assistant's message
+
+
+class Answer(NamedTuple):
+    sentence: str
+    evidence: str
+    #: False if it names an allergen or a food that we do not know: it may be no answer at all.
+    sure: bool
+
+
+def spelled_out(asked: str, reply: str) -> Answer | None:
+    """After "Any allergies?", "Yes, penicillin" is "I'm allergic to penicillin"."""
+    asked = asked[-QUESTION_CHARACTERS:]
+    questions = [span for *span, mark in sentence_spans(asked) if set(mark) & set("?？")]
+    start, end, mark = next(sentence_spans(reply))
+    if not questions or end > LONGEST_REPLY or set(mark) & set("?？"):
+        return None
+    question, whole = plain(asked, *questions[-1]), plain(reply, start, end)
+    agreed = whole.starts("agreement")
+    words = unwrapped(whole.cut(agreed.end()) if agreed else whole)
+    for form in question.wording.questions:
+        if not (match := form.pattern.search(question.text)):
+            continue
+        if (named := group(match, "x")) and agreed and not words.text:
+            return Answer(form.says.format(question.typed(*named)), whole.typed(), sure=True)
+        if named or not _is_fragment(words):
+            return None
+        if form.only and not words.equals(form.only):
+            continue
+        known = not form.known or all(item.equals(form.known) for item in listed(words))
+        # With two questions, only what the reply names can tell which one it answers.
+        if len(questions) == 1 or (form.known and known):
+            return Answer(form.says.format(words.typed()), whole.typed(), known)
+    return None
+
+
+def _is_fragment(words: Plain) -> bool:
+    items = listed(words)
+    return bool(items) and not words.has("declining") and all(i.equals("item") for i in items)
