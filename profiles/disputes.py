@@ -1,28 +1,19 @@
 """Disputes as cases for improving extraction: only those that their person agreed to share."""
 
-import csv
 from collections.abc import Iterator
 from typing import TextIO
 
 from core import events
 from identity import people
+from language import spreadsheets
 from profiles import reading
 from profiles.models import Revision, Statement
 
 COLUMNS = ("disputed_on", "said", "extracted", "kind", "category", "field", "reason")
-# A spreadsheet runs a cell that starts so, and East Asian ones take the wide forms too.
-FORMULA = tuple("=+-@＝＋－＠")
 
 
 def write_csv(file: TextIO) -> None:
-    file.write("\ufeff")  # or Excel takes UTF-8 for the local code page
-    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-    writer.writerow(COLUMNS)
-    writer.writerows(map(_inert, case) for case in _cases())
-
-
-def _inert(text: str) -> str:
-    return f"'{text}" if text.lstrip().startswith(FORMULA) else text
+    spreadsheets.write(file, [COLUMNS, *_cases()])
 
 
 def _cases() -> Iterator[tuple[str, ...]]:

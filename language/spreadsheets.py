@@ -1,0 +1,17 @@
+"""Writing CSV that a spreadsheet shows as text."""
+
+import csv
+from collections.abc import Iterable
+from typing import TextIO
+
+# A spreadsheet runs a cell that starts so, and East Asian ones take the wide forms too.
+FORMULA = tuple("=+-@＝＋－＠")
+
+
+def write(file: TextIO, rows: Iterable[Iterable[str]]) -> None:
+    file.write("\ufeff")  # or Excel takes UTF-8 for the local code page
+    csv.writer(file, quoting=csv.QUOTE_ALL).writerows(map(_inert, row) for row in rows)
+
+
+def _inert(text: str) -> str:
+    return f"'{text}" if text.lstrip().startswith(FORMULA) else text
