@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from dashboard import api
+
+urlpatterns = [path("people/<uuid:person_id>/dashboard-link", api.DashboardLink.as_view())]

@@ -53,6 +53,7 @@ def marked(*folders):
 def update(app):
     path = ROOT / app / CHINESE
     catalogue = read(path)
+    catalogue.project, catalogue.version = "Keepwell", app
     catalogue.update(
         marked(*filter(Path.is_file, sources(app))),
         no_fuzzy_matching=True,

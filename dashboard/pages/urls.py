@@ -1,3 +1,43 @@
-from django.urls import URLPattern
+from django.urls import path, re_path
 
-urlpatterns: list[URLPattern] = []
+from dashboard.pages import activity, conversations, entering, items, leaving, privacy, saved
+
+app_name = "dashboard"
+
+urlpatterns = [
+    path("enter/<slug:secret>/", entering.enter, name="enter"),
+    path("sign-out/", entering.leave, name="leave"),
+    path("signed-out/", entering.left, name="left"),
+    path("", saved.home, name="home"),
+    path("search/", saved.search, name="search"),
+    path("saved/<slug:name>/", saved.shelf, name="shelf"),
+    path("items/<uuid:memory_id>/", items.show, name="item"),
+    path("items/<uuid:memory_id>/edit/", items.edit, name="edit"),
+    path("items/<uuid:memory_id>/confirm/", items.confirm, name="confirm"),
+    path("items/<uuid:memory_id>/end/", items.end, name="end"),
+    path("items/<uuid:memory_id>/dispute/", items.dispute, name="dispute"),
+    path("items/<uuid:memory_id>/delete/", items.delete, name="delete"),
+    path("conversations/", conversations.listing, name="conversations"),
+    path("conversations/<uuid:conversation_id>/", conversations.show, name="conversation"),
+    path(
+        "conversations/<uuid:conversation_id>/delete/",
+        conversations.delete,
+        name="delete-conversation",
+    ),
+    path("messages/<uuid:message_id>/", conversations.locate, name="message"),
+    path("activity/", activity.listing, name="activity"),
+    path("activity/delete/", activity.clear, name="clear-activity"),
+    path("activity/<uuid:action_id>/delete/", activity.delete, name="delete-action"),
+    path("privacy/", privacy.show, name="privacy"),
+    path("privacy/pause/", privacy.pause, {"paused": True}, name="pause"),
+    path("privacy/resume/", privacy.pause, {"paused": False}, name="resume"),
+    path("privacy/kinds/<slug:category>/on/", privacy.grant, name="grant"),
+    path("privacy/kinds/<slug:category>/off/", privacy.withdraw, name="withdraw"),
+    path("privacy/channels/<uuid:member_id>/unlink/", privacy.unlink, name="unlink"),
+    path("privacy/everything/", leaving.download_everything, name="download-everything"),
+    path("privacy/items/", leaving.download_items, name="download-items"),
+    path("privacy/erase/", leaving.erase, name="erase"),
+    path("receipt/<str:ticket>/", leaving.receipt, name="receipt"),
+    path("receipt/<str:ticket>/file/", leaving.receipt, {"as_file": True}, name="receipt-file"),
+    re_path(r"^.+/$", entering.nowhere),
+]

@@ -1,0 +1,101 @@
+"""What every page shares: the language, the visitor, the tenant's transaction and refusals."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.conf import settings
+from django.core.paginator import Page, Paginator
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.shortcuts import render
+from django.utils import timezone, translation
+from django.views.decorators.cache import never_cache
+
+from core import database
+from core.errors import NotFound, Refusal
+from dashboard import visits
+from identity.groups import Group
+from identity.models import Tenant
+
+COOKIE = "keepwell_visit"
+PAGE_SIZE = 50
+YEAR_SECONDS = 365 * 24 * 3600
+
+View = Callable[..., HttpResponse]
+Row = TypeVar("Row", bound=Model)
+
+
+class PageRequest(HttpRequest):
+    """The base template reads these."""
+
+    tenant: Tenant
+    group: Group
+
+
+def public(*methods: str) -> Callable[[View], View]:
+    """A page for anyone. `?language=` changes the language from then on."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def answer(request: PageRequest, **kwargs: Any) -> HttpResponse:
+            if ("GET" if request.method == "HEAD" else request.method) not in methods:
+                return HttpResponseNotAllowed(methods)
+            if chosen := (language := request.GET.get("language", "")) in dict(settings.LANGUAGES):
+                translation.activate(language)
+            try:
+                with database.patience(settings.DATABASE_PATIENCE):
+                    response = view(request, **kwargs)
+            except Refusal as refusal:
+                response = _refused(request, refusal)
+            if chosen:
+                keep_cookie(response, settings.LANGUAGE_COOKIE_NAME, language, YEAR_SECONDS)
+            return response
+
+        return never_cache(answer)
+
+    return decorate
+
+
+def personal(*methods: str) -> Callable[[View], View]:
+    """A page for the person who is signed in. It is given their group, locked for a POST."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def answer(request: PageRequest, **kwargs: Any) -> HttpResponse:
+            secret = request.COOKIES.get(COOKIE, "")
+            request.tenant = visits.tenant_of(secret)
+            with request.tenant.scope("person"):
+                request.group = visits.find(secret, lock=request.method == "POST")
+                with timezone.override(request.group.zone):
+                    return view(request, request.group, **kwargs)
+
+        return public(*methods)(answer)
+
+    return decorate
+
+
+def keep_cookie(response: HttpResponse, name: str, value: str, seconds: int | None = None) -> None:
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(
+        name, value, seconds, path="/me/", secure=secure, httponly=True, samesite="Lax"
+    )
+
+
+def one_of(rows: QuerySet[Row], row_id: UUID) -> Row:
+    """`rows` are the visitor's own, so anyone else's id is simply not there."""
+    if row := rows.filter(pk=row_id).first():
+        return row
+    raise NotFound("There is no such item.")
+
+
+def page_of(request: HttpRequest, rows: Any) -> Page:
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    if isinstance(refusal, visits.Ended):
+        return render(request, "dashboard/signed_out.html", status=403)
+    missing = isinstance(refusal, NotFound)
+    return render(request, "dashboard/refused.html", {"missing": missing}, status=refusal.status)

@@ -1,0 +1,75 @@
+"""The person's conversations: listed, read and deleted."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from conversations import cutting, reading
+from conversations.models import Conversation, Message
+from dashboard.pages.access import PAGE_SIZE, PageRequest, one_of, page_of, personal
+from dashboard.provenance import Channels
+from identity.groups import Group
+
+
+@personal("GET")
+def listing(request: PageRequest, group: Group) -> HttpResponse:
+    page = page_of(request, Conversation.objects.of(group).order_by("-last_at", "-id"))
+    shown = Conversation.objects.filter(id__in=[each.id for each in page])
+    inside = Message.objects.filter(conversation=OuterRef("id")).order_by("at", "id").values("id")
+    openers = _messages(group).filter(id__in=shown.values(opener=Subquery(inside[:1])))
+    first = {message.conversation_id: message for message in openers}
+    counts = dict(shown.values_list("id").annotate(Count("messages")))
+    channels = Channels(group, [each.actor for each in page])
+    rows = [
+        (each, first.get(each.id), counts.get(each.id, 0), channels.of(each.person_id, each.actor))
+        for each in page
+    ]
+    return render(request, "dashboard/conversations.html", {"page": page, "rows": rows})
+
+
+@personal("GET")
+def show(request: PageRequest, group: Group, conversation_id: UUID) -> HttpResponse:
+    conversation = one_of(Conversation.objects.of(group), conversation_id)
+    channel = Channels(group, [conversation.actor]).of(conversation.person_id, conversation.actor)
+    page = page_of(request, _messages(group).filter(conversation=conversation))
+    context = {"conversation": conversation, "channel": channel, "page": page}
+    return render(request, "dashboard/conversation.html", context)
+
+
+@personal("GET")
+def locate(request: PageRequest, group: Group, message_id: UUID) -> HttpResponse:
+    """Goes to the page of its conversation that a message is on."""
+    message = one_of(_messages(group), message_id)
+    earlier = _messages(group).filter(
+        Q(at__lt=message.at) | Q(at=message.at, id__lt=message.id),
+        conversation=message.conversation_id,
+    )
+    where = {"page": earlier.count() // PAGE_SIZE + 1}
+    url = reverse("dashboard:conversation", args=[message.conversation_id], query=where)
+    return redirect(f"{url}#message-{message.id}")
+
+
+@personal("GET", "POST")
+def delete(request: PageRequest, group: Group, conversation_id: UUID) -> HttpResponse:
+    conversation = one_of(Conversation.objects.of(group), conversation_id)
+    if request.method == "POST":
+        cutting.delete_conversation(group, conversation)
+        messages.success(request, _("The conversation was deleted."))
+        return redirect("dashboard:conversations")
+    lost = reading.goes_with(group, conversation).defer("vectors", "digest").order_by("id")
+    context = {
+        "conversation": conversation,
+        "count": conversation.messages.count(),
+        "page": page_of(request, lost),
+        "vital": lost.filter(kind="constraint", category="health").exists(),
+    }
+    return render(request, "dashboard/delete_conversation.html", context)
+
+
+def _messages(group: Group) -> QuerySet[Message]:
+    return Message.objects.of(group).defer("vectors", "digest").order_by("at", "id")

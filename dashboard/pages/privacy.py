@@ -1,0 +1,104 @@
+"""The person's controls: pause, consent by category, linked channels, and who has read what."""
+
+from hashlib import sha256
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from consent import decisions, standing
+from core.errors import NotFound
+from dashboard import provenance, wording
+from dashboard.pages.access import PageRequest, personal
+from identity import linking, people
+from identity.audit import trail
+from identity.groups import Group
+from profiles import reading
+
+
+@personal("GET")
+def show(request: PageRequest, group: Group) -> HttpResponse:
+    # A switch must not read "off" while one of the linked channels still saves that category.
+    grants = standing.grants(group)
+    anywhere = {category for member in group.members for category in grants[member.id]}
+    context = {
+        "categories": [
+            (category, *wording.CATEGORIES[category], allowed or category in anywhere)
+            for category, allowed in standing.allows(group).items()
+        ],
+        "channels": _channels(group),
+        "readers": provenance.others(trail.readers_of_person(group)),
+        "looks": trail.visits(group),
+    }
+    return render(request, "dashboard/privacy.html", context)
+
+
+@personal("POST")
+def pause(request: PageRequest, group: Group, paused: bool) -> HttpResponse:
+    decisions.pause(group, paused)
+    if not paused:
+        messages.success(request, _("Saving has resumed."))
+    return redirect("dashboard:privacy")
+
+
+@personal("POST")
+def grant(request: PageRequest, group: Group, category: str) -> HttpResponse:
+    _decide(group, category, granted=True)
+    messages.success(request, _("It is turned on. We will save this from now on."))
+    return redirect("dashboard:privacy")
+
+
+@personal("GET", "POST")
+def withdraw(request: PageRequest, group: Group, category: str) -> HttpResponse:
+    name, about = _category(category)
+    if request.method != "POST":
+        total = reading.held(group).filter(category=category).count()
+        context = {"category": category, "name": name, "about": about, "total": total}
+        return render(request, "dashboard/withdraw.html", context)
+    _decide(group, category, granted=False)
+    messages.success(request, _("It is turned off. We no longer save or use this."))
+    return redirect("dashboard:privacy")
+
+
+@personal("GET", "POST")
+def unlink(request: PageRequest, group: Group, member_id: UUID) -> HttpResponse:
+    parting = (each for each in _channels(group) if each["can_part"])
+    if not (channel := next((each for each in parting if each["person_id"] == member_id), None)):
+        raise NotFound("There is no such channel.")
+    if request.method != "POST":
+        return render(request, "dashboard/unlink.html", {"channel": channel})
+    linking.unlink(people.get(member_id, lock=True))
+    messages.success(request, _("The channel was unlinked."))
+    return redirect("dashboard:privacy" if channel["weak"] else "dashboard:left")
+
+
+def _category(category: str) -> tuple[Any, Any]:
+    if category not in wording.CATEGORIES:
+        raise NotFound("There is no such category.")
+    return wording.CATEGORIES[category]
+
+
+def _decide(group: Group, category: str, *, granted: bool) -> None:
+    notice = "\n".join(map(str, _category(category)))
+    decisions.decide(
+        group,
+        category,
+        granted,
+        method="dashboard",
+        notice_version=f"dashboard/{get_language()}",
+        notice_hash=sha256(notice.encode()).hexdigest(),
+    )
+
+
+def _channels(group: Group) -> list[dict[str, Any]]:
+    attached = [each for each in people.identifiers(group) if each["identifier"]]
+    strong = sum(not each["weak"] for each in attached)
+    for each in attached:
+        kind, value = each["identifier"].split(":", 1)
+        each["name"], each["hint"] = wording.channel(kind), wording.hint(kind, value)
+        each["can_part"] = strong > (0 if each["weak"] else 1)
+    return attached

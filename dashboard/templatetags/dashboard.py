@@ -1,0 +1,44 @@
+from typing import Any
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+
+from dashboard import wording
+
+EXCERPT_CHARACTERS = 140
+
+register = template.Library()
+for phrase in wording.headline, wording.source, wording.actor, wording.speaker, wording.categories:
+    register.filter(phrase)
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    """One of the symbols in `dashboard/parts/icons.html`."""
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#icon-{}"/></svg>', name)
+
+
+@register.inclusion_tag("dashboard/parts/tab.html", takes_context=True)
+def tab(context: template.RequestContext, name: str, symbol: str, label: str) -> dict[str, Any]:
+    """A tab is current for the pages under its address. The first takes all the others."""
+    path = context.request.path
+    others = ("conversations", "activity", "privacy")
+    under = (each for each in others if path.startswith(reverse(f"dashboard:{each}")))
+    current = name == next(under, "home")
+    return {
+        "url": reverse(f"dashboard:{name}"),
+        "symbol": symbol,
+        "label": label,
+        "current": current,
+    }
+
+
+@register.filter
+def excerpt(text: str, words: str = "") -> str:
+    """One line of a text, from a little before the first of the words."""
+    text = " ".join(text.split())
+    found = text.lower().find(words.lower().split()[0]) if words else 0
+    start = max(0, min(found - EXCERPT_CHARACTERS // 3, len(text) - EXCERPT_CHARACTERS))
+    end = start + EXCERPT_CHARACTERS
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
