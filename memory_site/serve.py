@@ -15,17 +15,21 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--host", default="127.0.0.1")
     parser.add_argument("--port", type=int, default=8000)
     parser.add_argument("--workers", type=int, default=processes.default_web_workers())
+    parser.add_argument("--demo", action="store_true", help="load a small fictional tenant")
     options = parser.parse_args(arguments)
     home = Home.from_env()
     with home.lock(), cli.ready() as supervisor:
-        from memory_site import first_start, graph_server
+        from memory_site import demo, first_start, graph_server
 
         require_free_port(options.host, options.port)
         _fetch_models()
         url = _start(supervisor, options.host, options.port, options.workers)
         print(f"Keepwell is serving at {url} from {home.path}", flush=True)
-        first_start.welcome(url)
         graph_server.start_when_needed(home, supervisor)
+        if options.demo:
+            demo.welcome(url)
+        else:
+            first_start.welcome(url)
         supervisor.watch()
         tell("Stopping.")
 
