@@ -91,6 +91,7 @@ def test_a_person_from_consent_to_erasure(memory):
     person_id = memory.link("user:1", "email:ada@example.com", verified=True)
     assert memory.recall("user:1").profile == {"city": "Hangzhou"}
     assert "Hangzhou" in str(memory.export(person_id))
+    assert "/me/" in memory.dashboard_link("user:1")
     memory.unlink("email:ada@example.com")
     assert memory.recall("user:1").profile == {}
     memory.forget("email:ada@example.com")
