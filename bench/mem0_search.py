@@ -19,7 +19,7 @@ WORDINGS = (
     "I like {0}.",
     "My sister moved to {1} and took up {0}.",
 )
-ROUNDS = 10
+ROUNDS = 5
 
 
 def main() -> None:
