@@ -48,12 +48,12 @@ EDGES = f"""
 def _neighbours(of: str, name: str) -> str:
     """Those that a document names, in its order, and then those that only name it."""
     return f"""
-        MATCH ({of})-[to_{name}:RELATED_TO]-({name})
-        WHERE {name}.title IS NOT NULL AND NOT {name}.key IN $q.passed_over
-            AND (startNode(to_{name}) = {of} OR NOT EXISTS {{ ({of})-[:RELATED_TO]->({name}) }})
-        WITH {name}
-        ORDER BY CASE startNode(to_{name}) WHEN {of} THEN to_{name}.place END, {name}.key
-        LIMIT {MOST_RELATED}
+        UNWIND COLLECT {{ MATCH ({of})-[hop:RELATED_TO]->(other) RETURN other ORDER BY hop.place }}
+            + CASE WHEN COUNT {{ ({of})<-[:RELATED_TO]-() }} > {HUB} THEN [] ELSE
+                COLLECT {{ MATCH ({of})<-[:RELATED_TO]-(other) RETURN other ORDER BY other.key }}
+            END AS {name}
+        WITH DISTINCT {name} WHERE {name}.title IS NOT NULL AND NOT {name}.key IN $q.passed_over
+        WITH {name} LIMIT {MOST_RELATED}
     """
 
 

@@ -97,8 +97,20 @@ def test_an_index_page_does_not_make_everything_related(new_desk):
     pages = [{"id": f"d{n}", "title": f"Page {n}", "related": ["index"]} for n in range(60)]
     desk = new_desk([*pages, {"id": "index", "title": "Contents"}])
     desk.act("d30")
+    desk.act("index", person="user:2")
 
     assert list(desk.suggested()) == ["d30", "index"]
+    assert list(desk.suggested(person="user:2")) == ["index"]
+
+
+def test_the_documents_that_one_names_come_before_those_that_name_it(new_desk):
+    pages = [{"id": key, "title": key, "related": ["x"]} for key in "abcd"]
+    desk = new_desk([*pages, {"id": "x", "title": "x", "related": ["z", "gone", "c", "y"]}])
+    for key in "yz":
+        desk.put(key, title=key)
+    desk.act("x")
+
+    assert list(desk.suggested()) == ["x", "z", "c", "y", "a", "b"]
 
 
 def test_a_person_with_no_actions_costs_nothing(desk, monkeypatch):
