@@ -110,8 +110,10 @@ def load():
 
 def measure(tenant, warming, recalls):
     """The layer alone, from its first statement to its suggestions, for people drawn at random."""
+    from django.conf import settings
+
     from consent.models import CATEGORIES
-    from graph import layer
+    from graph import bolt, layer
     from identity.models import Person
     from profiles import embedding
 
@@ -120,6 +122,8 @@ def measure(tenant, warming, recalls):
     rng = np.random.default_rng(2)
     queries = [f"I have a question about {TITLES[n]}" for n in rng.integers(DOCUMENTS, size=200)]
     vectors = embedding.for_recall().embed(queries)
+    # Every answer is waited for, or the deadline would hide how slow the slow ones are.
+    deadline, settings.GRAPH_DEADLINE, bolt.PATIENCE = 1000 * settings.GRAPH_DEADLINE, 60, 60
     layer.warm_up(tenant.id)
     times, counts = [], []
     for turn, who in enumerate(rng.integers(PEOPLE, size=warming + recalls)):
@@ -127,13 +131,15 @@ def measure(tenant, warming, recalls):
         start = time.perf_counter()
         found = layer.begin(tenant.id, {person_ids[who]: CATEGORIES}, *asked).collect()
         times.append(1000 * (time.perf_counter() - start))
-        counts.append(np.nan if found is None else len(found))
+        if found is None:
+            raise SystemExit("The layer gave no answer.")
+        counts.append(len(found))
     for name, part in [("warming", slice(warming)), ("warm", slice(warming, None))]:
         median, p95, p99 = np.percentile(times[part], [50, 95, 99])
         print(
             f"{name:8}{len(times[part]):6} recalls: median {median:.1f} ms, p95 {p95:.1f}, "
-            f"p99 {p99:.1f}; {np.isnan(counts[part]).sum()} late; "
-            f"{np.nanmean(counts[part]):.1f} suggestions each"
+            f"p99 {p99:.1f}; {sum(each > deadline for each in times[part])} late; "
+            f"{np.mean(counts[part]):.1f} suggestions each"
         )
 
 
