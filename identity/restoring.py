@@ -1,10 +1,13 @@
 """What is done again after a restore."""
 
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
+
 from core import ledger
 from core.ledger import Entry
 from identity import api_keys, linking, people
 from identity.groups import Group
-from identity.models import ApiKey
+from identity.models import ApiKey, Tenant
 
 
 def group_of(entry: Entry) -> Group | None:
@@ -28,3 +31,20 @@ def unlink(entry: Entry) -> None:
 def detach(entry: Entry) -> None:
     if group := group_of(entry):
         linking.detach(group)
+
+
+@ledger.redoes("staff.removed")
+@ledger.redoes("staff.changed")
+def change_staff(entry: Entry) -> None:
+    # Past the rule that one admin remains: whoever took over may be newer than the backup.
+    membership = Tenant.current().memberships.filter(user=entry.detail["user"])
+    if role := entry.detail.get("role"):
+        membership.update(role=role)
+    else:
+        membership.delete()
+
+
+@ledger.redoes("staff.reset")
+def void_password(entry: Entry) -> None:
+    """The new password is lost, and the old one may be in other hands."""
+    User.objects.filter(id=entry.detail["user"]).update(password=make_password(None))

@@ -1,13 +1,18 @@
 import json
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID, uuid4
 
 import pytest
 from django.core.management import CommandError
 from django.db import connections
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from core import events
+from identity import tenants
 from identity.audit import chain, reads
-from identity.audit.models import AuditEntry
+from identity.audit.models import AuditEntry, Sighting
 from tests.commands import keepwell
 
 
@@ -87,6 +92,24 @@ def test_writers_and_chainers_at_once_leave_one_whole_chain(agent, monkeypatch):
         list(pool.map(write, range(4)))
 
     assert chain.verify(agent.tenant).position == 42
+
+
+ITEMS = st.lists(st.integers(1, 4).map(lambda n: UUID(int=n)), max_size=3).map(tuple)
+
+
+@settings(max_examples=10)
+@given(st.lists(st.lists(st.tuples(st.sampled_from(["system", "person"]), ITEMS)), max_size=3))
+def test_the_sums_agree_with_the_reads_however_they_are_batched(batches):
+    tenant, person_id = tenants.create(uuid4().hex), uuid4()
+    for batch in batches:
+        read = [events.Event("memory.read", tenant.id, by, person_id, ids) for by, ids in batch]
+        chain.extend(tenant, read)
+
+    every = [each for batch in batches for each in batch]
+    with tenant.scope():
+        summed = {(each.item_id, each.actor): each.times for each in Sighting.objects.all()}
+    assert summed == Counter((item, by) for by, ids in every for item in {person_id, *ids})
+    assert chain.verify(tenant).position == len(every) + bool(batches)
 
 
 def test_the_command_traces_a_leak(agent):

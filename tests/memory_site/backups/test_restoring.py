@@ -65,7 +65,8 @@ def test_nothing_that_was_taken_away_returns_and_everyone_else_is_whole(agent, f
     agent.say("The boiler is in the attic.", person="user:unsaid")
     whole_id = agent.person_id("user:whole")
     with agent.tenant.scope():
-        staff.add("first", "admin")
+        for name in ("first", "left"):
+            staff.add(name, "admin")
         theirs = Message.objects.filter(person=whole_id).values_list("id", flat=True)
         assert cold.move(list(theirs))
     whole = held(agent, "user:whole"), held(outsider, "user:erased")
@@ -86,6 +87,8 @@ def test_nothing_that_was_taken_away_returns_and_everyone_else_is_whole(agent, f
     with agent.tenant.scope():
         api_keys.revoke(fired.key)
         hold = holds.place([])
+        staff.remove(agent.tenant.memberships.get(user__username="left"))
+    staff.reset("first")
     restore(folder)
     agent.run_jobs()
 
@@ -106,7 +109,11 @@ def test_nothing_that_was_taken_away_returns_and_everyone_else_is_whole(agent, f
     with agent.tenant.scope():
         assert LegalHold.objects.get().id == hold.id
         staff.add("second", "admin")
-    assert User.objects.count() == 2
+    logins = User.objects.filter(memberships__tenant=agent.tenant)
+    assert {(each.username, each.has_usable_password()) for each in logins} == {
+        ("first", False),
+        ("second", True),
+    }
     with pytest.raises(ProgrammingError, match="permission denied"), agent.tenant.scope():
         AuditEntry.objects.all().delete()
 
