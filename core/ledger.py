@@ -139,12 +139,12 @@ def read() -> dict[UUID, Entry]:
 
 
 def _entries_in(path: Path) -> Iterator[Entry]:
-    with path.open("rb") as file:
+    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
         for number, line in enumerate(file, 1):
-            if not (text := line.removeprefix(b"\xef\xbb\xbf").strip()):
+            if line.isspace():
                 continue
             try:
-                yield Entry.from_json(orjson.loads(text))
+                yield Entry.from_json(orjson.loads(line))
             except (KeyError, TypeError, ValueError):
-                if line.endswith(b"\n"):  # Otherwise it was cut short, and never acknowledged.
+                if line.endswith("\n"):  # Otherwise it was cut short, and never acknowledged.
                     raise Invalid(f"Line {number} of the ledger's {path} is damaged.") from None

@@ -11,6 +11,7 @@ from cryptography.exceptions import InvalidTag
 from core import files, ledger
 from core.api.wire import dumps
 from core.errors import Invalid
+from core.sealing import Sealer
 from identity import root_key
 from memory_site.backups.tables import owner
 
@@ -79,11 +80,21 @@ class KeyFile:
         return {str(each.person_id) for each in entries if each.action == "person.erased"}
 
     def opens_with(self, root_keys: list[bytes]) -> bool:
+        """Whether every key unwraps, down to each person's."""
+
+        def unwrap(row_id: str, sealed: str, column: bytes) -> bytes:
+            return root_key.unseal(bytes.fromhex(sealed), UUID(row_id).bytes, column, root_keys)
+
         try:
-            for part, column in (("tenants", b"lookup_key"), ("tenant_keys", b"key")):
-                for row_id, sealed, *_ in self.parts[part]:
-                    root_key.unseal(bytes.fromhex(sealed), UUID(row_id).bytes, column, root_keys)
-        except (InvalidTag, ValueError):
+            for tenant_id, sealed in self.parts["tenants"]:
+                unwrap(tenant_id, sealed, b"lookup_key")
+            wrappers = {
+                key_id: Sealer(unwrap(key_id, sealed, b"key"), UUID(tenant_id))
+                for key_id, sealed, tenant_id, _ in self.parts["tenant_keys"]
+            }
+            for person_id, sealed, key_id in self.parts["people"]:
+                wrappers[key_id].unseal(bytes.fromhex(sealed), UUID(person_id).bytes, b"key")
+        except (InvalidTag, KeyError, TypeError, ValueError):
             return False
         return True
 

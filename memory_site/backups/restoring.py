@@ -43,7 +43,7 @@ def restore(path: Path, keys_path: Path, *, replace: bool = False) -> Outcome:
         with ZipFile(path) as archive:
             manifest, keys = tables.manifest_of(archive), KeyFile.read(keys_path)
             if not keys.opens_with(root_key.keys()):
-                raise Invalid(f"This root key is not the one that sealed {keys_path}.")
+                raise Invalid(f"{keys_path} is damaged, or this root key is not the one for it.")
             _gather_ledger(keys, _make_way(replace))
             _load(archive, manifest, keys)
     except (BadZipFile, KeyError, ValueError, psycopg.DataError) as error:

@@ -33,7 +33,10 @@ def back_up(folder: Path, keys_path: Path) -> Path:
         earlier = KeyFile.read(keys_path) if keys_path.exists() else None
         keys = KeyFile.from_database((earlier.entries if earlier else {}) | mended_ledger())
         if not keys.opens_with(root_key.keys()[:1]):
-            raise Conflict("The root key's rotation is unfinished. Run `keepwell rotate root`.")
+            raise Conflict(
+                "Some keys do not open with the first root key. If a rotation is "
+                "unfinished, run `keepwell rotate root`."
+            )
         if earlier:
             _refuse_to_lose_keys(earlier, keys, keys_path)
         path = folder / f"keepwell-{now:%Y%m%dT%H%M%S}.{now.microsecond // 1000:03}Z.zip"

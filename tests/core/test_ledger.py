@@ -67,6 +67,8 @@ def test_half_a_last_line_is_passed_over_and_other_damage_is_named(agent, folder
 
     path.write_bytes(line + line[:50])
     assert actions() == ["key.revoked"]
+    path.write_bytes(b"\xef\xbb\xbf" + line.replace(b"\n", b"\r") * 2)
+    assert actions() == ["key.revoked"]
     path.write_bytes(line + line[:50] + line)
     with pytest.raises(Invalid, match="Line 2"):
         ledger.read()

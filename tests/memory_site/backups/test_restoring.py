@@ -187,6 +187,10 @@ def test_what_would_lose_data_is_refused(agent, folder, settings, capsys):
     refused("add --replace", "restore", folder)
     refused("lacks keys", "restore", folder, "--replace", "--keys", stale)
     refused("not a backup's key file", "restore", folder, "--keys", settings.ROOT_KEY_FILE)
+    keys = json.loads((folder / "keys.json").read_text())
+    keys["people"][0][1] = keys["people"][1][1]
+    Path(stale).write_text(json.dumps(keys))
+    refused("is damaged", "restore", folder, "--replace", "--keys", stale)
     refused("No such file", "restore", folder / "none.zip")
     other = connections.create_connection("default")
     other.ensure_connection()
