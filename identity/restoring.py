@@ -37,7 +37,7 @@ def detach(entry: Entry) -> None:
 @ledger.redoes("staff.changed")
 def change_staff(entry: Entry) -> None:
     # Past the rule that one admin remains: whoever took over may be newer than the backup.
-    membership = Tenant.current().memberships.filter(user=entry.detail["user"])
+    membership = Tenant.current().memberships.filter(user=int(entry.detail["user"]))
     if role := entry.detail.get("role"):
         membership.update(role=role)
     else:
