@@ -61,9 +61,10 @@ def begin(
     """The erasure's record, with every store pending. It may have been begun before."""
     erasure = Erasure.objects.select_for_update().filter(id=erasure_id).first()
     erasure = erasure or Erasure(id=erasure_id, at=at)
-    erasure.people = list(dict.fromkeys([*erasure.people, *person_ids]))
+    if further := [each for each in person_ids if each not in erasure.people]:
+        erasure.people += further
+        erasure.kept += kept
     erasure.cleared = dict.fromkeys(registry.stores)
-    erasure.kept += kept
     erasure.save()
     return erasure
 
