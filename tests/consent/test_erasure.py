@@ -170,7 +170,9 @@ def test_a_queued_job_recreates_nothing(agent, verify):
     verify(receipt)
 
 
-def test_a_job_in_flight_neither_holds_erasure_up_nor_recreates_anything(agent, monkeypatch, verify):
+def test_a_job_in_flight_neither_holds_erasure_up_nor_recreates_anything(
+    agent, monkeypatch, verify
+):
     started, carry_on, extract = Event(), Event(), processing._locally
 
     def slowly(*args):

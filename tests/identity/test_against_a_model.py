@@ -96,7 +96,9 @@ class People(RuleBasedStateMachine):
             said = {f"Town {number}" for each in reads for number in self.cities[each]}
             assert {memory["value"] for memory in held} == said
             latest = max((n for each in self.groups[name] for n in self.cities[each]), default=0)
-            assert answer["profile"] == ({"city": f"Town {latest}"} if f"Town {latest}" in said else {})
+            assert answer["profile"] == (
+                {"city": f"Town {latest}"} if f"Town {latest}" in said else {}
+            )
 
 
 TestPeople = People.TestCase
