@@ -2,13 +2,15 @@
 
     uv run python bench/identity_simulation.py [--people 10000]
 
-It calls what the link route calls, on stores of its own.
+It calls what the link route calls, from several processes at once, on stores of its own.
 """
 
 import argparse
+import multiprocessing
 import random
 import time
 from collections import Counter, defaultdict
+from functools import partial
 
 from scratch import scratch_home
 
@@ -16,6 +18,7 @@ CHANNELS = {"wechat_openid": 0.6, "dingtalk_unionid": 0.3, "email": 0.3, "phone"
 SHARE_A_DEVICE = 0.15
 WRONG_LINKS = 0.02  # a caller's bug names another person's account
 JUNK = 0.01
+CALLERS = 3
 
 
 def spelled(identifier, rng):
@@ -51,23 +54,33 @@ def world(count, rng):
     return owned, links, [(rng.choice(one), other[0]) for one, other in pairs]
 
 
-def simulate(count):
+def link(tenant, pair):
     from core.errors import Refusal
-    from identity import linking, people, references, tenants
+    from identity import linking, references
     from identity.models import LinkCase
 
+    try:
+        with tenant.scope():
+            linked = linking.link(*map(references.parse, pair), verified=True)
+    except Refusal as refusal:
+        return refusal.code
+    return str(linked.reason) if isinstance(linked, LinkCase) else "linked"
+
+
+def simulate(count):
+    from django.db import connections
+
+    from identity import people, references, tenants
+
     rng, tenant, outcomes = random.Random(1), tenants.create("simulation"), Counter()
-    owned, links, wrong = world(count, rng)
+    owned, *rounds = world(count, rng)
+    connections.close_all()
     began = time.perf_counter()
-    for pair in links + wrong:
-        try:
-            with tenant.scope():
-                named = [references.parse(spelled(each, rng)) for each in pair]
-                linked = linking.link(*named, verified=True)
-            outcomes[linked.reason if isinstance(linked, LinkCase) else "linked"] += 1
-        except Refusal as refusal:
-            outcomes[refusal.code] += 1
-    each_ms = 1000 * (time.perf_counter() - began) / outcomes.total()
+    with multiprocessing.get_context("fork").Pool(CALLERS) as pool:
+        for pairs in rounds:
+            typed = [[spelled(each, rng) for each in pair] for pair in pairs]
+            outcomes.update(pool.map(partial(link, tenant), typed, chunksize=100))
+    rate = outcomes.total() / (time.perf_counter() - began)
 
     owners, consistent, several = defaultdict(set), 0, [own for own in owned if len(own) > 1]
     with tenant.scope():
@@ -76,7 +89,7 @@ def simulate(count):
             consistent += len(own) > 1 and all(groups) and len({g.id for g in groups}) == 1
             for group in filter(None, groups):
                 owners[group.id].add(own[0])
-    print(f"{count:,} people, {outcomes.total():,} links, {each_ms:.1f} ms each: {dict(outcomes)}")
+    print(f"{count:,} people, {outcomes.total():,} links, {rate:.0f} a second: {dict(outcomes)}")
     print(f"consistency {consistent / len(several):.3%} of the {len(several):,} with several ids")
     print(f"false merges {sum(len(each) > 1 for each in owners.values())}")
 
