@@ -39,6 +39,11 @@ def kept(members: Sequence[Person]) -> Iterator[registry.Kept]:
     )
     entries = AuditEntry.objects.filter(person_id__in=[member.id for member in members])
     yield registry.Kept("audit_entries", AUDIT, entries.count())
+    yield registry.Kept(
+        "ledger_entries",
+        "The fact of this erasure, so that restoring an older backup carries it out again.",
+        len(members),
+    )
 
 
 registry.erase_rows(Identifier, LinkCase, ConsentRecord, Job, Reason)

@@ -1,5 +1,4 @@
 from django.apps import apps
-from django.db import models
 
 from consent import registry
 from identity.models import Person
@@ -8,7 +7,7 @@ from identity.models import Person
 def points_at_a_person(model):
     return any(
         field.related_model is Person
-        or (isinstance(field, models.UUIDField) and "person" in field.name)
+        or field.name.endswith(("person_id", "person_ids")) or field.name == "people"
         for field in model._meta.concrete_fields
     )
 
