@@ -119,6 +119,7 @@ class PersonConsents(ApiView):
 
 class Pause(ApiView):
     paused = True
+    withdraws = True
 
     @extend_schema(request=None, responses=PausedOut)
     def post(self, request: Request, person_id: UUID) -> Response:

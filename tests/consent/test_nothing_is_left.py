@@ -12,6 +12,7 @@ from psycopg.rows import dict_row
 
 from consent import registry
 from core import valkey
+from graph import bolt
 from identity import people
 from identity.audit import reads, trail
 from identity.models import Person
@@ -50,6 +51,10 @@ def plant(agent):
         staff_tasks.open_for_expired(UUID(person_id), expired["id"])
         trail.record_visit(people.get(UUID(person_id)), f"Asked about {WORD}")
     agent.get(f"people/{person_id}/profile")
+    agent.act("travel")
+    agent.catch_up()
+    agent.act(question=f"What is a {WORD}?")
+    agent.act("visas")
     agent.say(f"I live in {WORD}.", wait=False)
     assert WORD in agent.export() and agent.found(WORD, session=WORD)
     reads.flush()
@@ -73,6 +78,11 @@ def in_valkey():
     return str([(key, valkey.client().dump(key)) for key in valkey.client().scan_iter(count=999)])
 
 
+def in_neo4j(tenant):
+    nodes = "MATCH (n {tenant: $q.tenant}) OPTIONAL MATCH (n)-[r]->()"
+    return str(bolt.read(tenant.id, f"{nodes} RETURN properties(n), properties(r)"))
+
+
 def in_files():
     folders = (settings.HOME / "logs", settings.LEDGER)
     paths = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
@@ -80,31 +90,35 @@ def in_files():
     return str([path.read_bytes() for path in paths])
 
 
-def test_no_store_has_the_word_the_ids_or_a_row_that_opens(agent, caplog):
+def test_no_store_has_the_word_the_ids_or_a_row_that_opens(desk, caplog):
+    agent = desk
     plant(agent)
     agent.say("I live in Hangzhou.", person="user:neighbour")
+    person_id = UUID(agent.person_id())
     with agent.tenant.scope():
-        members = people.get(UUID(agent.person_id())).members
+        members = people.get(person_id).members
         ids, sealers = [each.id for each in members], [each.sealer for each in members]
         unplanted = [model for model, table in registry.tables.items() if not table.rows(ids)]
     assert not unplanted, "Plant a row of each of these above."
     assert sum(opens(row, sealers) for _, row in every_row(agent.tenant)) > 20
-    assert str(ids[0]) in in_valkey() and cache.people().holds(ids[0])
+    assert str(person_id) in in_valkey() and str(person_id) in in_neo4j(agent.tenant)
+    assert cache.people().holds(person_id)
 
     receipt = agent.forget()
 
     rows = every_row(agent.tenant)
     assert receipt["status"] == "complete" and WORD not in str(receipt)
-    assert WORD not in f"{rows}{in_valkey()}{in_files()}{caplog.text}".lower()
+    elsewhere = in_valkey() + in_neo4j(agent.tenant)
+    assert WORD not in f"{rows}{elsewhere}{in_files()}{caplog.text}".lower()
     assert [table for table, row in rows if opens(row, sealers)] == []
     with_ids = {table for table, row in rows if any(str(each) in str(row) for each in ids)}
     assert with_ids <= {model._meta.db_table for model in registry.kept_tables}
-    assert not any(str(each) in in_valkey() for each in ids)
+    assert not any(str(each) in elsewhere for each in ids)
     with agent.tenant.scope():
         assert Person.objects.count() == 1
     assert agent.recall(person="user:neighbour")["profile"] == {"city": "Hangzhou"}
     for _ in range(600):
-        if not cache.people().holds(ids[0]):
+        if not cache.people().holds(person_id):
             return
         time.sleep(0.05)
     pytest.fail("The notice never emptied this process's cache.")

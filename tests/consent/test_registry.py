@@ -7,7 +7,8 @@ from identity.models import Person
 def points_at_a_person(model):
     return any(
         field.related_model is Person
-        or field.name.endswith(("person_id", "person_ids")) or field.name == "people"
+        or field.name.endswith(("person_id", "person_ids"))
+        or field.name == "people"
         for field in model._meta.concrete_fields
     )
 
