@@ -89,6 +89,8 @@ def regroup(tenant: Tenant, members: Sequence[Person]) -> None:
         groups = [Group(tenant, member, [member]) for member in members]
     for group in groups:
         for member in group.everyone:
+            if member != group.own and member.main_id == group.own.id:
+                continue
             member.main_id = group.own.id
             member.status = Person.Status.ACTIVE if member == group.own else Person.Status.MERGED
             member.save(update_fields=["main_id", "status"])

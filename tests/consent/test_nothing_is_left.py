@@ -74,6 +74,10 @@ def opens(row, sealers):
     return False
 
 
+def has_any(text, ids):
+    return any(str(each) in text or each.hex in text for each in ids)
+
+
 def in_valkey():
     return str([(key, valkey.client().dump(key)) for key in valkey.client().scan_iter(count=999)])
 
@@ -101,7 +105,7 @@ def test_no_store_has_the_word_the_ids_or_a_row_that_opens(desk, caplog):
         unplanted = [model for model, table in registry.tables.items() if not table.rows(ids)]
     assert not unplanted, "Plant a row of each of these above."
     assert sum(opens(row, sealers) for _, row in every_row(agent.tenant)) > 20
-    assert str(person_id) in in_valkey() and str(person_id) in in_neo4j(agent.tenant)
+    assert has_any(in_valkey(), ids) and has_any(in_neo4j(agent.tenant), ids)
     assert cache.people().holds(person_id)
 
     receipt = agent.forget()
@@ -111,9 +115,9 @@ def test_no_store_has_the_word_the_ids_or_a_row_that_opens(desk, caplog):
     elsewhere = in_valkey() + in_neo4j(agent.tenant)
     assert WORD not in f"{rows}{elsewhere}{in_files()}{caplog.text}".lower()
     assert [table for table, row in rows if opens(row, sealers)] == []
-    with_ids = {table for table, row in rows if any(str(each) in str(row) for each in ids)}
+    with_ids = {table for table, row in rows if has_any(str(row), ids)}
     assert with_ids <= {model._meta.db_table for model in registry.kept_tables}
-    assert not any(str(each) in elsewhere for each in ids)
+    assert not has_any(elsewhere, ids)
     with agent.tenant.scope():
         assert Person.objects.count() == 1
     assert agent.recall(person="user:neighbour")["profile"] == {"city": "Hangzhou"}

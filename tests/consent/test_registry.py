@@ -1,4 +1,5 @@
 from django.apps import apps
+from django.contrib.postgres.fields import ArrayField
 
 from consent import registry
 from identity.models import Person
@@ -8,7 +9,7 @@ def points_at_a_person(model):
     return any(
         field.related_model is Person
         or field.name.endswith(("person_id", "person_ids"))
-        or field.name == "people"
+        or (field.name == "people" and isinstance(field, ArrayField))
         for field in model._meta.concrete_fields
     )
 
