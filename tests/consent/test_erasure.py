@@ -130,7 +130,8 @@ def test_after_a_crash_nothing_is_readable_and_the_work_resumes(agent, monkeypat
     person_id = agent.say("I live in Hangzhou.")["person_id"]
     assert agent.found("Hangzhou")
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "run", lambda job_id: None)
+        enqueue = jobs.enqueue
+        patch.setattr(jobs, "enqueue", lambda *a, **k: enqueue(*a, **k | {"start": "caller"}))
         receipt = agent.forget()
 
     assert receipt["pending"] == sorted(registry.stores) and receipt["completed_at"] is None

@@ -51,6 +51,7 @@ def plant(agent):
         staff_tasks.open_for_expired(UUID(person_id), expired["id"])
         trail.record_visit(people.get(UUID(person_id)), f"Asked about {WORD}")
     agent.get(f"people/{person_id}/profile")
+    agent.http.post(f"people/{person_id}/dashboard-link")
     agent.act("travel")
     agent.catch_up()
     agent.act(question=f"What is a {WORD}?")
