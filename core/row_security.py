@@ -5,6 +5,7 @@ Until this has run, the app's role has no rights on a new table at all.
 
 from collections.abc import Iterator
 from typing import Any
+from uuid import UUID
 
 from django.apps import apps
 from django.conf import settings
@@ -33,6 +34,7 @@ def secure(using: str, **kwargs: Any) -> None:
         if issubclass(model, TenantRow) and not model._meta.proxy and model._meta.db_table in tables
     ]
     with transaction.atomic(using), owner.cursor() as cursor:
+        name_no_tenant(cursor)
         cursor.execute(
             "SELECT conname FROM pg_constraint UNION SELECT polname FROM pg_policy",
         )
@@ -50,6 +52,11 @@ def secure(using: str, **kwargs: Any) -> None:
         for model in models:
             for statement in _restrictions(model, role):
                 cursor.execute(statement)
+
+
+def name_no_tenant(cursor: Any) -> None:
+    """Adding a foreign key reads its table, which raises for an owner under row security."""
+    cursor.execute("SELECT set_config(%s, %s, false)", [SETTING, str(UUID(int=0))])
 
 
 def _restrictions(model: type[TenantRow], role: str) -> Iterator[str]:

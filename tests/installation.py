@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from functools import cache as once
+from unittest.mock import patch
 from uuid import uuid4
 
 from django.db import connections
@@ -39,6 +40,17 @@ def _using(name):
             yield
         finally:
             point_at(shared)
+
+
+@contextmanager
+def under_one_role():
+    """As with DATABASE_URL alone: the app's role owns the tables."""
+    name, app = f"test_{uuid4().hex}", connections["default"].settings_dict
+    _as_owner(f"CREATE DATABASE {name} OWNER {app['USER']}")
+    with _using(name), patch.dict(connections["owner"].settings_dict, app):
+        preparing.prepare()
+        yield
+    _as_owner(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @once
