@@ -24,10 +24,10 @@ def new_home() -> Iterator[str]:
 
 
 @contextmanager
-def serving(key: str) -> Iterator[httpx.Client]:
+def serving(key: str, workers: int = 1) -> Iterator[httpx.Client]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [KEEPWELL, "serve", f"--port={port}", "--workers=1"]
+    command = [KEEPWELL, "serve", f"--port={port}", f"--workers={workers}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout and b"serving" in server.stdout.readline()
