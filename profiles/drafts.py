@@ -8,6 +8,7 @@ from core.errors import Invalid
 from identity.models import Tenant
 from language import claims
 from language.claims import Claim
+from language.counts import how_many
 from language.tokens import fold, tokens
 from profiles import embedding, fields, glossary, lifetimes, values
 from profiles.guards import Guard
@@ -44,7 +45,7 @@ def from_claim(claim: Claim, guard: Guard) -> Draft:
     content = Content(
         guard.secrets(claim.text),
         _slot(claim),
-        answer=fold(claim.value),
+        answer=fold(claim.value) or _count(claim),
         positive=claim.positive,
         subject=claim.subject,
         relation=claim.relation,
@@ -100,6 +101,11 @@ def _answer(field: Field, value: Any) -> str:
     if field.type == Field.Type.TEXT:
         return fold(glossary.canonical(value, exactly=field.category != "general"))
     return fold(values.show(sorted(value) if isinstance(value, list) else value))
+
+
+def _count(claim: Claim) -> str:
+    """ "I have three cats" replaces "I have two cats"."""
+    return how_many(claim.text) if claim.relation == "owns" and claim.positive else ""
 
 
 def _slot(claim: Claim) -> str:

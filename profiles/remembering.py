@@ -17,12 +17,17 @@ from identity import people
 from identity.groups import Group, touch
 from language import claims
 from language.digest import digest
+from language.tokens import tokens
 from profiles import drafts, embedding, lifetimes, settling
 from profiles.drafts import Draft
 from profiles.guards import Guard, only_allowed
 from profiles.models import CORRECTIONS, Deletion, Memory, Source, Statement
 
 SURE_ENOUGH = 0.7
+MERGED = [
+    *("firm", "confidence", "alone", "changed_at", "version", "held", "needs_review"),
+    *("sealed", "digest", "vectors", "embedded_by"),
+]
 HABIT = 3  # behaviour counts once it has been seen this many times
 SOURCE_CONFIDENCE = {Source.VOICE: 0.65, Source.SYNC: 0.65, Source.BEHAVIOUR: 0.6}
 
@@ -168,6 +173,10 @@ def _merge(group: Group, heard: Heard, twins: list[Memory], allowed: standing.Gr
         memory.confidence = max(memory.confidence, confidence, SURE_ENOUGH * habit)
         memory.content.metadata |= draft.content.metadata
         memory.seal("sealed", memory.content)
+        if firm and _adds_words(heard, memory):
+            content = replace(draft.content, metadata=memory.content.metadata)
+            fuller = replace(draft, content=content, kind=memory.kind, category=memory.category)
+            fill(memory, fuller, heard.at.astimezone(group.zone))
         memory.changed_at = timezone.now()
     memory.alone |= not heard.message_id
     return Saved(memory, new)
@@ -179,6 +188,13 @@ def _takes(twin: Memory, heard: Heard, firm: bool) -> bool:
         return False
     # A guess must not revive what has ended: it waits as a memory of its own.
     return firm or not twin.firm or not twin.ended(heard.at)
+
+
+def _adds_words(heard: Heard, memory: Memory) -> bool:
+    """A direct write has no message to keep what it adds: "severely allergic"."""
+    if heard.message_id or memory.field or heard.at < memory.confirmed_at:
+        return False
+    return not set(tokens(heard.draft.content.text)) <= set(tokens(memory.content.text))
 
 
 def fill(memory: Memory, draft: Draft, at: datetime) -> None:
@@ -209,7 +225,7 @@ def statement(memory: Memory, heard: Heard) -> Statement:
     )
     if lasts is not None and not (heard.until or memory.vital):
         row.until = lifetimes.expiry(heard.at, lasts, memory.id)
-    evidence = "" if heard.source in CORRECTIONS or not heard.message_id else draft.evidence
+    evidence = "" if heard.source in CORRECTIONS else draft.evidence
     row.seal("sealed", {"evidence": evidence, "name": heard.message_name})
     return row
 
@@ -217,14 +233,13 @@ def statement(memory: Memory, heard: Heard) -> Statement:
 def _store(group: Group, saved: list[Saved], statements: list[Statement]) -> None:
     new = {memory.id: memory for memory, is_new in saved if is_new}
     again = {memory.id: memory for memory, _ in saved if memory.id not in new}
-    version = touch(group.own, items=len(new), used=True)
+    reworded = any(each.alone and not each.vectors for each in again.values())
+    version = touch(group.own, items=len(new), used=True, rewrite=reworded)
     for memory, _ in saved:
         memory.version = version
     Memory.objects.bulk_create(new.values())
     for memory in again.values():
-        memory.save(
-            update_fields=["firm", "confidence", "sealed", "alone", "changed_at", "version"]
-        )
+        memory.save(update_fields=MERGED)
     Statement.objects.bulk_create(statements)
     embed_soon(memory for memory, _ in saved)
 

@@ -104,7 +104,7 @@ def recall(group: Group | None, question: Question, actor: str, choose: Choose =
                 answer.withheld = "no_consent"
             return answer
         graph = _begin_graph(group, known, query, question, answer)
-        reader = Reader(known, group.tenant.policy, at, now)
+        reader = Reader(known, group.tenant.policy, at, now, question.query)
         _pick_standing(known, reader, answer)
         search = partial(
             known.index.search, query, threshold=question.threshold, explain=question.explain

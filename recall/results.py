@@ -6,6 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from identity.policy import Policy
+from language.tokens import tokens
 from profiles import lifetimes
 from profiles.guards import only_allowed
 from profiles.models import Memory
@@ -41,6 +42,7 @@ class Reader:
     policy: Policy
     at: datetime
     now: datetime
+    query: str
 
     def results(self, hits: Iterable[Hit], limit: int) -> list[Result]:
         found: dict[UUID, Result] = {}
@@ -76,7 +78,10 @@ class Reader:
         )
         memories = [self.known.memories[each] for each in self.known.by_message.get(line.id, ())]
         if stale := [memory for memory in memories if self.has_lapsed(memory, message_id)]:
-            yield from self._outdated(result, stale)
+            if self._asks_about_the_rest(text, stale):
+                yield replace(result, outdated=True)
+            else:
+                yield from self._outdated(result, stale)
         elif len(memories) == 1 and self._stands_for(memories[0], text):
             yield replace(self._memory(memories[0], score), speaker=line.speaker)
         else:
@@ -94,6 +99,10 @@ class Reader:
             yield replace(self._memory(successor, result.score), score=result.score)
         score = result.score * (BEHIND_ITS_SUCCESSOR if successors else 1)
         yield replace(result, outdated=True, score=score)
+
+    def _asks_about_the_rest(self, text: str, stale: list[Memory]) -> bool:
+        matched = set(tokens(self.query)).intersection(tokens(text))
+        return bool(matched) and all(matched.isdisjoint(tokens(m.content.text)) for m in stale)
 
     def _memory(self, memory: Memory, score: float) -> Result:
         trust = memory.trust(self.now, self.policy)

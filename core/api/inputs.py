@@ -12,8 +12,8 @@ from core import limits
 
 
 class Input(serializers.Serializer[Any]):
-    """Refuses a name that it does not know: ignoring a misspelt option would hide the mistake."""
-
+    # Refuses a name that it does not know: ignoring a misspelt option would hide the mistake.
+    # As a docstring, that would describe every request in the schema.
     def to_internal_value(self, data: Any) -> Any:
         if hasattr(data, "keys") and (unknown := data.keys() - self.fields.keys()):
             known = ", ".join(self.fields)

@@ -71,3 +71,23 @@ def test_the_list_is_filtered_and_paged(agent):
 )
 def test_a_bad_memory_is_refused(agent, body, named):
     assert named in agent.save(**body, status=400)["error"]["message"]
+
+
+def test_a_fuller_wording_is_kept_and_a_shorter_one_loses_nothing(agent):
+    fuller = "I'm severely allergic to peanuts."
+    first = agent.save("I'm allergic to peanuts.")
+    agent.recall()
+
+    agent.save(fuller, status=200)
+    agent.save("Allergic to peanuts", status=200)
+
+    assert [each["text"] for each in agent.recall()["constraints"]] == [fuller]
+    assert len(agent.get(f"memories/{first['id']}/history")["results"]) == 3
+
+
+@pytest.mark.parametrize("wording", ["I own {} kites.", "我养了{}只猫。"])
+def test_a_new_count_replaces_the_old(agent, wording):
+    for count in (1, 2, 3):
+        agent.say(wording.format(count))
+
+    assert ["3" in each["text"] for each in agent.memories()] == [True]

@@ -163,3 +163,10 @@ def test_a_change_ends_what_it_contradicts_in_other_words(agent, before, after, 
     sources = {name for each in agent.memories() for name in each["sources"]}
 
     assert sources == ({"before", "after"} if both_hold else {"after"})
+
+
+def test_the_rest_of_an_outdated_message_is_still_found_first(agent):
+    agent.say("I live in Leeds. The bicycle is chained behind the shed.", at=days_ago(90), id="old")
+    agent.say("We moved to Bristol last week.")
+
+    assert agent.recall("Where is the bicycle?")["results"][0]["sources"] == ["old"]
