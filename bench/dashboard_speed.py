@@ -106,7 +106,10 @@ def report(name: str, request: Callable[..., httpx.Response]) -> None:
         request().raise_for_status()
         seconds.append(time.perf_counter() - start)
     python = (time.process_time() - cpu) / ROUNDS
-    print(f"{statistics.median(seconds) * 1000:6.0f} ms, {python * 1000:4.0f} in Python  {name}")
+    print(
+        f"{statistics.median(seconds) * 1000:6.0f} ms, {python * 1000:4.0f} in Python  {name}",
+        flush=True,
+    )
 
 
 def main() -> None:

@@ -54,6 +54,7 @@ def console(page: Page, printed: str) -> None:
     page.locator("[name=username]").fill(login)
     page.locator("[name=password]").fill(password)
     page.get_by_role("button", name="Sign in").click()
+    page.get_by_role("link", name="Not now").click()
     page.get_by_label("Find a person").fill("user:phileas")
     page.keyboard.press("Enter")
     page.get_by_label("Reason", exact=True).fill("Ticket 80: check his allergies")
