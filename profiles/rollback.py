@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
-from core import events, jobs
+from core import events, jobs, ledger
 from core.errors import Invalid
 from core.models import Job
 from identity import people
@@ -56,21 +56,35 @@ def count(within: Period) -> dict[str, int]:
 
 def start(key: ApiKey, within: Period) -> None:
     bounds: dict[str, Any] = {"since": within.since.isoformat(), "until": within.until.isoformat()}
+    bounds["writer"] = key.actor
     events.record("key.rolled_back", ids=[key.id], **bounds)
-    jobs.enqueue("key.roll_back", start="bulk", writer=key.actor, **bounds)
+    jobs.enqueue("key.roll_back", start="bulk", **bounds)
 
 
 @jobs.handles("key.roll_back")
 def roll_back(job: Job) -> None:
     """It becomes a job for each person, so that it holds one person's lock at a time."""
-    given = job.arguments
-    within = Period(
-        given["writer"], *(datetime.fromisoformat(given[n]) for n in ("since", "until"))
-    )
-    if not job.person_id:
-        for person_id in _people(within):
-            jobs.enqueue(job.kind, person_id, start="bulk", **given)
-    elif group := people.find(job.person_id, lock=True):
+    within = _read(**job.arguments)
+    if job.person_id:
+        _undo(job.person_id, within)
+        return
+    for person_id in _people(within):
+        jobs.enqueue(job.kind, person_id, start="bulk", **job.arguments)
+
+
+@ledger.redoes("key.rolled_back")
+def roll_back_after_a_restore(entry: ledger.Entry) -> None:
+    within = _read(**entry.detail)
+    for person_id in _people(within):
+        _undo(person_id, within)
+
+
+def _read(writer: str, since: str, until: str) -> Period:
+    return Period(writer, datetime.fromisoformat(since), datetime.fromisoformat(until))
+
+
+def _undo(person_id: UUID, within: Period) -> None:
+    if group := people.find(person_id, lock=True):
         for kind in reversed(kinds.values()):
             kind.undo(group, within)
 

@@ -52,6 +52,6 @@ class Staff:
         return self.post(f"people/{self.agent.person_id(person)}/reveal/", reason=reason)
 
     def change(self, memory_id, action, status=200, **form):
-        self.get(path := f"memories/{memory_id}/")
+        self.get(path := f"people/memories/{memory_id}/")
         seen = self.value(r'name="seen" value="([^"]+)"')
         return self.post(path, status, action=action, **{"seen": seen, "reason": "Ticket 7"} | form)

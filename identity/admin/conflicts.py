@@ -24,9 +24,9 @@ OPEN = Q(status=LinkCase.Status.OPEN)
 
 
 def _cause(case: LinkCase) -> str:
-    shared = case.reason == LinkCase.Reason.SHARED
-    cause = _("One %(kind)s, two people") if shared else _("Each has a different %(kind)s")
-    return cause % {"kind": case.kind}
+    if case.reason == LinkCase.Reason.SHARED:
+        return _("One %(kind)s, two people") % {"kind": case.kind}
+    return _("Each has a different %(kind)s identifier") % {"kind": case.kind}
 
 
 @admin.register(LinkCase, site=site)

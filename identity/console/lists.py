@@ -55,6 +55,7 @@ class Listing(ModelAdmin):
     #: Which rows count in the menu as waiting for someone.
     waiting: ClassVar[Q | None] = None
 
+    list_select_related = ()
     list_display_links = None
     sortable_by = ()
     actions = None
@@ -88,6 +89,7 @@ class Listing(ModelAdmin):
     def changelist_view(self, request: Any, extra_context: Any = None) -> Any:
         context = {
             "title": self.title,
+            "about": self.about,
             "listing": self,
             "tools": site.links(request, [*self.tools]),
         }

@@ -43,7 +43,7 @@ def _drawn(series: measures.Series) -> dict[str, Any]:
         return drawn
     values = [measure.limit, *(value for _at, value in series.points)]
     margin = MARGIN * ((max(values) - min(values)) or 1)
-    upwards = Scale(max(values) + margin, min(values) - margin)
+    upwards = Scale(max(values) + margin, max(min(values) - margin, -margin / 4))
     across = Scale(series.points[0][0].timestamp(), series.points[-1][0].timestamp())
     points = [(across.at(at.timestamp()), upwards.at(value)) for at, value in series.points]
     if len(points) == 1:

@@ -65,7 +65,7 @@ class EditForm(forms.Form):
                 deleting.delete(group, memory)
 
 
-@site.page("memories/<uuid:memory_id>/", "memory")
+@site.page("people/memories/<uuid:memory_id>/", "memory")
 def edit(request: Request, memory_id: UUID) -> HttpResponse:
     group, memory = reading.get(memory_id, lock=request.method == "POST")
     revealed = bool(masking.revealed_until(request, group))

@@ -1,5 +1,6 @@
 """A tenant with a row on every page of the console."""
 
+import re
 from datetime import timedelta
 
 from django.utils import timezone
@@ -9,12 +10,22 @@ from core.models import Job
 from graph import catalogue, recording
 from identity import people
 from identity.audit import reads
+from identity.console import signin
+from identity.console.site import site
 from identity.models import LinkCase
 from identity.references import parse
 from operations.models import Cleanup, Reading, StaffTask
 from profiles.models import Field, Term
 from recall.experiments import running
 from tests.agent import days_ago
+
+ROUTES = {
+    url.name: re.sub(r"<\w+:(\w+)>", r"{\1}", str(url.pattern))
+    for url in site.get_urls()
+    if url.name and url not in signin.urlpatterns
+}
+POST_ONLY = {"reveal", "mask", "retry_job", "retry_webhook", "close_task"}
+PAGES = {name: route for name, route in ROUTES.items() if name not in POST_ONLY}
 
 
 def furnish(agent, words="zither"):

@@ -8,21 +8,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from identity.admin.tenant import LABELS
-from identity.console import signin
-from identity.console.site import site
 from identity.policy import Policy
 from tests.agent import Agent
-from tests.console.scene import furnish
+from tests.console.scene import PAGES, ROUTES, furnish
 from tests.staff import Staff
 
-ROUTES = {
-    url.name: re.sub(r"<\w+:(\w+)>", r"{\1}", str(url.pattern))
-    for url in site.get_urls()
-    if url.name and url not in signin.urlpatterns
-}
 MARKUP = "<b x='1'>{{ 7 }}</b>"
-POST_ONLY = {"reveal", "mask", "retry_job", "retry_webhook", "close_task"}
-PAGES = {name: route for name, route in ROUTES.items() if name not in POST_ONLY}
 SUPPORT = {"index", "people", "find", "person", "reveal", "mask", "memory", "sandbox", "graph"}
 SUPPORT |= {"review", "conflicts", "conflict", "tasks", "assess", "close_task", "jobs", "retry_job"}
 SUPPORT |= {"password_change"}
