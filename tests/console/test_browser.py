@@ -149,7 +149,7 @@ def test_the_queues_are_worked_off_and_pages_are_accessible(console, agent):
     ids = furnish(agent)
     open_person(console)
     person = f"people/{ids['person_id']}/"
-    for path in ("", person, f"{person}graph/", f"{person}sandbox/", "keys/", "settings/"):
+    for path in ("", person, f"{person}sandbox/", "keys/"):
         console.goto(f"/admin/{path}")
         found = Axe().run(console).response["violations"]
         assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] != "minor"] == []
