@@ -1,5 +1,6 @@
 """A recall with its reasons: what made each score, and why an expected item was left out."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,7 +16,7 @@ from profiles.guards import only_allowed
 from profiles.models import Memory
 from recall import cache
 from recall.answering import Answer, Question, recall
-from recall.known import Known
+from recall.known import Line
 from recall.models import Arm
 from recall.results import Result
 from recall.search.index import THRESHOLD
@@ -69,7 +70,9 @@ def run(group: Group, question: Question, expected: str = "") -> Trial:
     wider = replace(question, threshold=0, limit=question.limit + LOOKS_FURTHER, budget=None)
     judge = _Judge(group, question, answer, recall(group, wider, actor).results, threshold)
     with cache.people().open(group) as known:
-        verdicts = list(islice(judge.verdicts(known, expected), MOST_EXPLAINED))
+        # Unsealing every message takes long, and their recalls would wait for this lock.
+        memories, lines = list(known.memories.values()), list(known.lines.values())
+    verdicts = list(islice(judge.verdicts(memories, lines, expected), MOST_EXPLAINED))
     events.record_read("memory.read", group.own.id, [each.id for each in verdicts if each.id])
     return Trial(answer, threshold, verdicts or [Verdict("not_stored")])
 
@@ -90,16 +93,20 @@ class _Judge:
     ranked: list[Result]
     threshold: float
 
-    def verdicts(self, known: Known, expected: str) -> Iterator[Verdict]:
-        words, covered = fold(expected), set()
-        for memory in reversed(known.memories.values()):
+    def verdicts(
+        self, memories: list[Memory], lines: list[Line], expected: str
+    ) -> Iterator[Verdict]:
+        words, covered, made_of = fold(expected), set(), defaultdict(set)
+        for memory in reversed(memories):
+            sources = [each.message_id for each in memory.origins if not each.corrected]
+            for message_id in sources:
+                made_of[message_id].add(memory.id)
             if words == str(memory.id) or words in fold(memory.content.text):
-                sources = [each.message_id for each in memory.origins if not each.corrected]
                 covered.update(sources)
                 found = Verdict("", memory.id, "memory", memory.content.text)
                 yield self._placed(found, {memory.id, *sources}, self._barred(memory))
         grants = standing.grants(self.group)
-        for line in reversed(known.lines.values()):
+        for line in reversed(lines):
             message_id, text = UUID(bytes=line.id), line.open().text
             if message_id in covered or not (words == str(message_id) or words in fold(text)):
                 continue
@@ -108,7 +115,7 @@ class _Judge:
                 later = self.question.as_of and line.at > self.question.as_of
                 barred = "held" if line.held else "later" if later else ""
                 # A memory that says all of its message takes the message's place.
-                ids = {message_id, *known.by_message.get(line.id, ())}
+                ids = {message_id, *made_of[message_id]}
                 yield self._placed(Verdict("", message_id, "message", text), ids, barred)
 
     def _barred(self, memory: Memory) -> str:
