@@ -32,17 +32,20 @@ def console(page, agent):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    with page.expect_event("load"):
+        page.get_by_role("button", name=name, exact=True).click()
 
 
 def follow(page, *names):
     for name in names:
-        page.get_by_role("link", name=name).first.click()
+        with page.expect_event("load"):
+            page.get_by_role("link", name=name).first.click()
 
 
 def open_person(page, identifier="user:1"):
     page.get_by_label("Find a person").fill(identifier)
-    page.keyboard.press("Enter")
+    with page.expect_event("load"):
+        page.keyboard.press("Enter")
     page.get_by_label("Reason").fill("Ticket 7")
     expect(page.locator("main")).not_to_contain_text("penicillin")
     press(page, "Reveal")
@@ -170,6 +173,7 @@ def test_the_queues_are_worked_off_and_pages_are_accessible(console, agent):
     press(console, "Retry")
     follow(console, "Overview")
 
+    expect(console.locator("main")).to_contain_text("Waiting for someone")
     expect(console.locator(".tile strong")).to_have_text(["0"] * 4)
     expect(console.locator(".plot.alerting h3")).to_have_text(["Personal bytes sealed"])
     assert agent.recall()["profile"]["risk_level"] == "medium"
@@ -185,6 +189,6 @@ def test_a_phone_in_chinese(console, agent):
 
     expect(console.locator("#memories")).to_contain_text("约束")
     assert console.evaluate("document.documentElement.scrollWidth") == 360
-    press(console, "菜单")
+    console.get_by_role("button", name="菜单").click()
     follow(console, "待审核记忆")
     expect(console.get_by_role("heading")).to_have_text("待审核记忆")
