@@ -2,7 +2,6 @@
 
 from dataclasses import fields
 from typing import Any
-from zoneinfo import available_timezones
 
 from django import forms
 from django.http import HttpResponse
@@ -45,7 +44,7 @@ GROUPS = {
         "archive_key": gettext_lazy("The archive's public key"),
     },
     gettext_lazy("Operations"): {
-        "timezone": gettext_lazy("Time zone"),
+        "timezone": gettext_lazy("Time zone, such as Asia/Shanghai"),
     },
 }
 LABELS = {name: label for group in GROUPS.values() for name, label in group.items()}
@@ -93,11 +92,6 @@ class SettingsForm(forms.Form):
 def _field(name: str, given: object) -> forms.Field:
     follow = _("As the preset: %(value)s")
     match name, given:
-        case "timezone", _:
-            zones = [(zone, zone) for zone in sorted(available_timezones())]
-            return forms.ChoiceField(
-                choices=[("", follow % {"value": given}), *zones], required=False
-            )
         case "secret_rules", _:
             return Rules(required=False, widget=forms.Textarea({"rows": 3, "spellcheck": "false"}))
         case _, bool():
@@ -112,7 +106,8 @@ def _field(name: str, given: object) -> forms.Field:
             )
         case _, tuple():
             return Names(required=False)
-    return forms.CharField(required=False)
+    hint = {"placeholder": follow % {"value": given}} if given else {}
+    return forms.CharField(required=False, widget=forms.TextInput(hint))
 
 
 class Rules(forms.JSONField):

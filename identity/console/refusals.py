@@ -12,6 +12,7 @@ TRANSLATED = (
     gettext_noop("This case has been resolved already."),
     gettext_noop("An experiment is running. Stop it first."),
     gettext_noop("An enum needs its allowed values."),
+    gettext_noop("Give an IANA time zone, such as Asia/Shanghai."),
     gettext_noop("A list cannot be searchable."),
     gettext_noop("Give text with 1 to 1,000 marks, such as [k:1a2b3c4d]."),
     gettext_noop("The period must start in the past, and before its end."),

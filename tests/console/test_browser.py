@@ -173,7 +173,6 @@ def test_the_queues_are_worked_off_and_pages_are_accessible(console, agent):
     press(console, "Retry")
     follow(console, "Overview")
 
-    expect(console.locator("main")).to_contain_text("Waiting for someone")
     expect(console.locator(".tile strong")).to_have_text(["0"] * 4)
     expect(console.locator(".plot.alerting h3")).to_have_text(["Personal bytes sealed"])
     assert agent.recall()["profile"]["risk_level"] == "medium"

@@ -188,3 +188,14 @@ def test_a_privacy_officer_exports_then_erases_and_gets_the_receipt(agent, new_s
     receipt = json.loads(officer.get(officer.value(r'href="/admin/(erasures/[\w-]+/)"')))
     assert receipt["person_id"] == person_id
     officer.get(f"people/{person_id}/", 404)
+
+
+def test_the_front_page_shows_empty_queues_too(admin):
+    assert admin.get("").count("<strong>0</strong>") == 4
+
+
+def test_a_bad_setting_is_marked_and_nothing_is_saved(agent, admin):
+    shown = admin.post("settings/", 400, preset="strict", timezone="Mars/Olympus")
+
+    assert "IANA time zone" in shown
+    assert agent.get("tenant")["preset"] == "standard"
