@@ -17,7 +17,7 @@ register.simple_tag(cells.icon)
 @register.inclusion_tag("admin/parts/table.html")
 def table(changes: ChangeList) -> dict[str, Any]:
     """Unlike Django's, each cell carries its heading, so that a phone can stack them."""
-    columns = [getattr(changes.model_admin, name) for name in changes.list_display]
+    columns = [getattr(changes.model_admin, str(name)) for name in changes.list_display]
     headings = [(column.short_description, column.__name__) for column in columns]
     rows = [
         [(*heading, column(row)) for heading, column in zip(headings, columns, strict=True)]

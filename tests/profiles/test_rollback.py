@@ -5,6 +5,7 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from core import ledger
 from graph import catalogue
 from profiles import rollback
 from tests.agent import Agent
@@ -80,6 +81,20 @@ def test_a_dispute_of_the_bad_words_goes_with_them(agent, rogue):
     answer = agent.recall("penicillin")
     assert [each["text"] for each in answer["constraints"]] == [memory["text"]]
     assert [each["outdated"] for each in answer["results"]] == [False]
+
+
+def test_the_ledgers_entry_is_enough_to_roll_back_again(agent, rogue):
+    start = timezone.now()
+    rogue.say("I live in Paris.")
+    with agent.tenant.scope():
+        rollback.start(rogue.key, rollback.period(rogue.key, start, timezone.now()))
+    (entry,) = (each for each in ledger.read().values() if rogue.key.id in each.ids)
+    assert agent.memories()
+
+    with agent.tenant.scope(ledger.RESTORE):
+        ledger.kinds[entry.action].redo(entry)
+
+    assert "Paris" not in agent.export()
 
 
 WORDS = st.sampled_from(["I live in Paris", "I like funk", "I am not allergic to peanuts"])
