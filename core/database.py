@@ -1,5 +1,6 @@
 """The few places where the ORM is too slow or too patient."""
 
+import select
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -32,6 +33,21 @@ def server_fault(error: BaseException | None) -> str:
     lost = isinstance(error, psycopg.OperationalError | psycopg.InterfaceError)
     state = error.sqlstate or (CONNECTION_FAILURE if lost else "")
     return state if state.startswith(SERVER_FAULTS) else ""
+
+
+def drop_if_dead(**kwargs: Any) -> None:
+    """Before a request or a task, let go of a connection that the server has closed.
+
+    A server says nothing to an idle connection but goodbye, so this takes no round trip.
+    """
+    if (raw := connection.connection) is None or connection.in_atomic_block:
+        return
+    if not raw.closed:
+        waiting = select.poll()
+        waiting.register(raw, select.POLLIN)
+        if not waiting.poll(0):
+            return
+    connection.close()
 
 
 @contextmanager
