@@ -21,6 +21,8 @@ from profiles.guards import Guard
 from profiles.models import Source
 
 LIVE = timedelta(minutes=30)  # anything older is history being filled in
+#: A write of more than this is no turn of a chat, and must not hold one up.
+TURN_MESSAGES, TURN_CHARACTERS = 20, 20_000
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,9 @@ def store(
     # Messages that were sent before are named too, so that `wait` answers for them as it did then.
     ids = [str(message_id) for message_id in known.values() if message_id]
     arguments = {"messages": ids, "source": source, "until": until and until.timestamp()}
+    characters = sum(len(each.content.text) for batch in fresh.values() for each in batch)
+    if start == "worker" and (count > TURN_MESSAGES or characters > TURN_CHARACTERS):
+        start = "bulk"
     job = jobs.enqueue("messages.process", group.own.id, start=start, **arguments)
     return Stored(job, count, sorted(guard.removed))
 

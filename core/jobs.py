@@ -22,6 +22,13 @@ log = logging.getLogger(__name__)
 PRESUMED_LOST = timedelta(seconds=10)
 LONGEST_WAIT = timedelta(minutes=5)
 KEPT_WHEN_DONE = timedelta(days=1)
+#: How many of a tenant's jobs may wait in one lane before the next ones yield to other tenants'.
+FAIR_SHARE = 8
+LAST = 9  # Of Celery's priorities on Valkey, 0 goes first.
+BEYOND_SHARE = f"""
+    SELECT 1 FROM core_job WHERE tenant_id = %s AND bulk = %s AND status = 'queued'
+    LIMIT 1 OFFSET {FAIR_SHARE - 1}
+"""
 
 Work = Callable[[Job], None]
 Start = Literal["worker", "bulk", "here", "caller"]
@@ -61,12 +68,15 @@ def enqueue(
     On commit it starts in a worker, in a worker's slow lane, in this thread, or when the caller
     runs it. Whichever fails to happen, the sweeper makes up for it.
     """
+    scope, bulk = tenancy.current(), start == "bulk"
+    queued = start in ("worker", "bulk")
     job = Job.objects.create(
         kind=kind,
         person_id=person_id,
         arguments=arguments,
-        actor=tenancy.current().actor,
-        bulk=start == "bulk",
+        actor=scope.actor,
+        bulk=bulk,
+        yields=queued and any(database.one_trip((BEYOND_SHARE, [scope.tenant_id, bulk]))),
         due_at=timezone.now() + PRESUMED_LOST,
     )
     if start != "caller":
@@ -77,7 +87,11 @@ def enqueue(
 def publish(job: Job) -> None:
     try:
         current_app.send_task(
-            "core.tasks.run_job", [str(job.id)], queue="bulk" if job.bulk else "live", retry=False
+            "core.tasks.run_job",
+            [str(job.id)],
+            queue="bulk" if job.bulk else "live",
+            priority=LAST if job.yields else 0,
+            retry=False,
         )
     except OperationalError:
         log.warning("The queue is down; job %s waits for the sweeper.", job.id)
@@ -130,7 +144,7 @@ def sweep() -> None:
     now = timezone.now()
     with transaction.atomic():
         due = Job.objects.filter(status=Job.Status.QUEUED, due_at__lte=now).order_by("due_at")
-        jobs = list(due.only("bulk", "created_at").select_for_update(skip_locked=True)[:1000])
+        jobs = list(due.defer("arguments").select_for_update(skip_locked=True)[:1000])
         for job in jobs:
             # A job that is only stuck in a long queue is sent again less and less often.
             job.due_at = now + min(max(now - job.created_at, PRESUMED_LOST), LONGEST_WAIT)

@@ -55,6 +55,8 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict)
     actor = models.CharField(max_length=64)
     bulk = models.BooleanField(default=False)
+    #: Its tenant had many waiting in this lane already, so other tenants' jobs go first.
+    yields = models.BooleanField(default=False)
     status = models.CharField(max_length=8, choices=Status, default=Status.QUEUED)
     attempts = models.PositiveIntegerField(default=0)
     error = models.CharField(max_length=200, blank=True)
@@ -62,7 +64,12 @@ class Job(models.Model):
     due_at = models.DateTimeField()
 
     class Meta:
-        indexes = [models.Index(fields=["status", "due_at"])]
+        indexes = [
+            models.Index(fields=["status", "due_at"]),
+            models.Index(
+                fields=["tenant_id", "bulk"], condition=models.Q(status="queued"), name="backlog"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.pk}"

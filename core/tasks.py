@@ -2,8 +2,11 @@ from datetime import timedelta
 
 from celery import shared_task
 
-from core import jobs
+from core import jobs, valkey
 from core.schedule import every
+
+#: This key stands while a scheduler and a worker both run.
+PULSE = "keepwell:pulse"
 
 
 @shared_task
@@ -14,3 +17,4 @@ def run_job(job_id: str) -> None:
 @every(timedelta(seconds=5))
 def sweep_jobs() -> None:
     jobs.sweep()
+    valkey.client().set(PULSE, 1, ex=30)

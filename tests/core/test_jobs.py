@@ -1,4 +1,5 @@
 import pytest
+from celery import current_app
 
 from core import jobs, valkey
 from core.models import Job
@@ -51,3 +52,23 @@ def test_a_failure_is_rolled_back_retried_then_given_up_and_quotes_nobody(failin
     assert states == [("queued", "ValueError", {}), ("failed", "ValueError", {})]
     logged = ContentFreeFormatter().formatException(caplog.records[0].exc_info)
     assert ("ValueError" in logged, "someone's words" in logged) == (True, False)
+
+
+def test_a_tenant_with_a_backlog_yields_to_the_others(agent, outsider):
+    with current_app.connection() as broker, broker.SimpleQueue("live", no_ack=True) as queue:
+        queue.clear()
+        flood = [outsider.say(f"Line {n}.", wait=False)["job"] for n in range(20)]
+        chat = agent.say("Hello.", wait=False)["job"]
+
+        order = [queue.get_nowait().payload[0][0] for _ in range(21)]
+
+    assert order == [*flood[: jobs.FAIR_SHARE], chat, *flood[jobs.FAIR_SHARE :]]
+
+
+@pytest.mark.parametrize(
+    ("count", "length", "bulk"), [(2, 50, False), (21, 1, True), (1, 9000, True)]
+)
+def test_a_write_too_large_for_a_turn_takes_the_bulk_lane(agent, count, length, bulk):
+    accepted = agent.tell([{"role": "user", "content": "tea " * length}] * count, wait=False)
+
+    assert Job.objects.get(id=accepted["job"]).bulk == bulk
