@@ -36,13 +36,22 @@ Extractor = Callable[[Group, Sequence[Message]], Found]
 @jobs.handles("messages.process")
 def process(job: Job) -> None:
     group, messages = _load(job)
-    stale = [each for each in messages if each.embedded_by != embedding.label()]
-    if not (group and (stale or not all(each.extracted for each in messages))):
+    if not group:
         return
+    unread = [each for each in messages if not each.extracted]
     with ThreadPoolExecutor(1) as beside:  # The model lets go of the interpreter's lock.
-        vectors = beside.submit(embedding.embed, stale, [each.content.text for each in stale])
-        found = _locally(group, [each for each in messages if not each.extracted])
-        vectors.result()
+        vectors = beside.submit(_embed_stale, messages)
+        found = _locally(group, unread)
+    try:
+        stale = vectors.result()
+    except Unavailable:
+        if not unread:
+            raise
+        # An allergy must not wait for the endpoint. The vectors get a job of their own.
+        stale = []
+        jobs.enqueue(job.kind, group.own.id, start="bulk", **job.arguments)
+    if not (stale or unread):
+        return
 
     group, current = _load(job, lock=True)
     if not group:
@@ -84,6 +93,12 @@ def finish(job_id: UUID | str) -> list[str]:
         return []
     asks = Job.objects.filter(status=Job.Status.QUEUED, arguments__after=str(job_id))
     return [] if all(jobs.run(ask.id) for ask in asks.order_by("id")) else ["llm"]
+
+
+def _embed_stale(messages: Sequence[Message]) -> list[Message]:
+    stale = [each for each in messages if each.embedded_by != embedding.label()]
+    embedding.embed(stale, [each.content.text for each in stale])
+    return stale
 
 
 def _load(job: Job, *, lock: bool = False) -> tuple[Group | None, list[Message]]:

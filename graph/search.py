@@ -51,7 +51,7 @@ def find(text: str) -> Found:
     tenant_id, words = Tenant.current().id, words_in(text)
     near, worded, degraded = [], [], ["embedding", "graph"]
     with suppress(EmbeddingError):
-        near = database.one_trip(*nearest(embedding.for_recall().embed([text])[0]))[-1]
+        near = database.one_trip(*nearest(embedding.for_recall().embed_query(text)))[-1]
         degraded.remove("embedding")
     with suppress(Unavailable):
         [[worded]] = bolt.read(tenant_id, f"RETURN {BY_WORDS}", lucene=lucene(tenant_id.hex, words))

@@ -3,14 +3,18 @@
 import json
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from openai import OpenAI
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -24,6 +28,8 @@ PIECES_FILE = "sentencepiece.bpe.model"
 ENDPOINT_BATCH = 128
 ENDPOINT_CHARACTERS = 2000
 ENDPOINT_SECONDS = 20
+#: A query waits this long. After one that got no answer, none is sent for the second span.
+QUERY_SECONDS, REST_SECONDS = 2, 5
 
 
 class EmbeddingError(Exception):
@@ -32,10 +38,14 @@ class EmbeddingError(Exception):
 
 class Embedder(Protocol):
     name: str
+    #: An endpoint's is 0 until it has answered once.
     size: int
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit row for each text. Safe to call from several threads."""
+
+    def embed_query(self, text: str) -> NDArray[np.float32]:
+        """For someone who is waiting, and would rather go without."""
 
 
 class LocalEmbedder:
@@ -68,6 +78,9 @@ class LocalEmbedder:
                 pooled[row] = states[: len(ids[row]) if self._mean_pooling else 1].sum(axis=0)
         return unit(pooled)
 
+    def embed_query(self, text: str) -> NDArray[np.float32]:
+        return self.embed([text])[0]
+
 
 class EndpointEmbedder:
     """A model behind an OpenAI-compatible URL."""
@@ -80,26 +93,42 @@ class EndpointEmbedder:
         self._client = OpenAI(
             base_url=url, api_key=api_key or "none", timeout=ENDPOINT_SECONDS, max_retries=1
         )
-        self.size = len(self._request(["size"])[0])
+        self._hurried = self._client.with_options(timeout=QUERY_SECONDS, max_retries=0)
+        self.size, self._rests_until = 0, 0.0
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return self._embed(self._client, texts)
+
+    def embed_query(self, text: str) -> NDArray[np.float32]:
+        if (began := time.monotonic()) < self._rests_until:
+            raise EmbeddingError("The embedding endpoint is not answering.")
+        try:
+            return self._embed(self._hurried, [text])[0]
+        except EmbeddingError:
+            if time.monotonic() - began >= QUERY_SECONDS:
+                self._rests_until = time.monotonic() + REST_SECONDS
+            raise
+
+    def _embed(self, client: "OpenAI", texts: Sequence[str]) -> NDArray[np.float32]:
         # Endpoints refuse empty text, and text longer than their model takes.
         inputs = (text[:ENDPOINT_CHARACTERS] or " " for text in texts)
         rows: list[list[float]] = []
         while batch := list(islice(inputs, ENDPOINT_BATCH)):
-            rows += self._request(batch)
+            rows += self._request(client, batch)
+        if rows and not self.size:
+            self.size = len(rows[0])
         if wrong := {len(row) for row in rows} - {self.size}:
             raise EmbeddingError(
                 f"The embedding endpoint gave a vector of {min(wrong)} numbers, not {self.size}."
             )
         return unit(np.array(rows, np.float32).reshape(len(texts), self.size))
 
-    def _request(self, texts: list[str]) -> list[list[float]]:
+    def _request(self, client: "OpenAI", texts: list[str]) -> list[list[float]]:
         from openai import OpenAIError
 
         try:
-            answer = self._client.embeddings.create(model=self.name, input=texts)
-        except OpenAIError as error:
+            answer = client.embeddings.create(model=self.name, input=texts)
+        except (OpenAIError, ValueError, AttributeError) as error:  # a 200 may hold no vectors
             # The endpoint's own message may quote the text, and would end up in a log.
             raise EmbeddingError(f"The embedding endpoint failed: {type(error).__name__}") from None
         if len(answer.data) != len(texts):

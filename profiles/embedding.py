@@ -1,6 +1,7 @@
 """Which model embeds what."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from django.conf import settings
 
@@ -24,16 +25,29 @@ def built_in() -> embeddings.Embedder:
 
 def label() -> str:
     """Stored with each vector, so that two models' vectors are never compared."""
-    embedder = for_recall()
+    if not (embedder := for_recall()).size:
+        with _as_refusal():
+            embedder.embed(["size"])
     return f"{embedder.name}:{embedder.size}"[-200:]
+
+
+def label_so_far() -> str | None:
+    """None, without asking it, for an endpoint that has not answered this process yet."""
+    return label() if for_recall().size else None
 
 
 def embed(rows: Sequence[Findable], texts: Sequence[str]) -> None:
     """Give the rows their sealed vectors, without saving them."""
-    try:
+    with _as_refusal():
         embedded = digest.vectors(texts, for_recall())
-    except embeddings.EmbeddingError as error:
-        raise Unavailable(str(error)) from error  # so that a failed job says why
     for row, vectors in zip(rows, embedded, strict=True):
         row.seal("vectors", vectors)
         row.embedded_by = label()
+
+
+@contextmanager
+def _as_refusal() -> Iterator[None]:
+    try:
+        yield
+    except embeddings.EmbeddingError as error:
+        raise Unavailable(str(error)) from error  # so that a failed job says why

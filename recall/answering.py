@@ -137,7 +137,7 @@ def recall(group: Group | None, question: Question, actor: str, choose: Choose =
 def _query(group: Group, question: Question, at: datetime, answer: Answer) -> Query:
     with answer.timing("embedding"):
         try:
-            vector = embedding.for_recall().embed([question.query])[0]
+            vector = embedding.for_recall().embed_query(question.query)
         except EmbeddingError:
             vector = None
             answer.degraded.append("embedding")

@@ -20,7 +20,7 @@ from redis import RedisError
 from core import metrics, valkey
 from identity.groups import Group
 from identity.models import Person
-from recall.known import Known, epochs
+from recall.known import Known
 
 CHANNEL = "mem:rewritten"
 
@@ -43,7 +43,7 @@ class People:
         with self._lock:
             known = self._known.get(group.id)
             result = "hit"
-            if not known or known.epochs != epochs(group):
+            if not known or known.is_stale(group):
                 known = self._known[group.id] = Known(group)
                 result = "miss"
         metrics.cache_reads.labels("index", result).inc()

@@ -67,7 +67,9 @@ class Known:
         self.lock = threading.Lock()
         self.tenant_id, self.person_id = group.tenant.id, group.id
         self.epochs = epochs(group)
-        self.index = Index(embedding.for_recall().size)
+        #: The model whose vectors are loaded. With none, rows are found by their words.
+        self.label = embedding.label_so_far()
+        self.index = Index(embedding.for_recall().size or 1)
         self.grants: dict[UUID, standing.Grants] = {}
         #: Linked, say, but with nothing stored yet, and so no consent given or refused.
         self.undecided = False
@@ -93,6 +95,10 @@ class Known:
     @property
     def nbytes(self) -> int:
         return self.index.nbytes + self._bytes + MEMORY_BYTES * (len(self.memories) + 1)
+
+    def is_stale(self, group: Group) -> bool:
+        """Whether it must be loaded afresh."""
+        return self.epochs != epochs(group) or bool(not self.label and embedding.label_so_far())
 
     def is_behind(self, group: Group) -> bool:
         return any(member.version > self._versions[member.id] for member in group.members)
@@ -123,7 +129,7 @@ class Known:
         columns += ["sealed", "sealed_speaker", "digest", "vectors", "embedded_by"]
         rows = database.binary_rows(Message.objects.filter(which).values_list(*columns))
         rows.sort(key=lambda row: (row[2], row[0]))
-        entries, label, unseal = [], embedding.label(), sealer.unseal
+        entries, label, unseal = [], self.label, sealer.unseal
         for key, session, at, role, held, sealed, speaker, digest, vectors, model in rows:
             before, embedded = self.lines.get(key), model == label
             if before and (before.embedded or not embedded):
@@ -132,7 +138,7 @@ class Known:
                 text = sealer.unseal_json(sealed, key, b"sealed")["text"]
                 if only_allowed(text, self.grants[person_id])[1]:
                     continue
-            self._note_model(key, model, label)
+            self._note_model(key, model)
             name = sealer.unseal_json(speaker, key, b"sealed_speaker") if speaker else ""
             self.lines[key] = Line(key, person_id, sealer, sealed, role, name, at, held, embedded)
             self._bytes += 0 if before else len(sealed) + MESSAGE_OVERHEAD_BYTES
@@ -150,17 +156,17 @@ class Known:
         always = memory.kind == "constraint" or memory.field
         if always or memory.status != Memory.Status.ACTIVE:
             self.standing[memory.id] = memory
-        embedded = memory.embedded_by == embedding.label()
+        embedded = memory.embedded_by == self.label
         if not memory.alone or self._indexed.get(memory.id) in (True, embedded):
             return []
         self._indexed[memory.id] = embedded
-        self._note_model(memory.id, memory.embedded_by, embedding.label())
+        self._note_model(memory.id, memory.embedded_by)
         vectors = memory.unseal("vectors") if embedded else None
         at = min(memory.spans[0][0], memory.confirmed_at.timestamp())
         return [Entry(memory.id, "memory", "", memory.id, at, memory.unseal("digest"), vectors)]
 
-    def _note_model(self, key: bytes | UUID, model: str, label: str) -> None:
-        if model == label:
+    def _note_model(self, key: bytes | UUID, model: str) -> None:
+        if model == self.label:
             self._by_other_model.discard(key)
-        elif model:
+        elif model and self.label:
             self._by_other_model.add(key)

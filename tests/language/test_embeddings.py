@@ -1,4 +1,5 @@
 import json
+import socket
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -151,7 +152,7 @@ def test_an_endpoint_gives_unit_rows_in_order(endpoint):
 def test_an_endpoint_is_not_sent_the_key_of_another(endpoint, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "for-somebody-else")
 
-    embeddings.load("keyless", url=endpoint.url)
+    embeddings.load("keyless", url=endpoint.url).embed(["owl"])
 
     assert endpoint.keys == {"Bearer none"}
 
@@ -162,3 +163,14 @@ def test_an_endpoint_failure_does_not_quote_the_text(endpoint):
         embeddings.load("failing", url=endpoint.url).embed(texts)
 
     assert texts[0] not in "".join(traceback.format_exception(failure.value))
+
+
+def test_queries_stop_waiting_for_an_endpoint_that_hangs(monkeypatch):
+    monkeypatch.setattr(embeddings, "QUERY_SECONDS", 0.05)
+    monkeypatch.setattr(embeddings, "REST_SECONDS", 600)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        embedder = embeddings.load("silent", url=f"http://127.0.0.1:{silent.getsockname()[1]}")
+
+        for cause in ("Timeout", "not answering"):
+            with pytest.raises(EmbeddingError, match=cause):
+                embedder.embed_query("owl")

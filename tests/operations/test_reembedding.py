@@ -60,3 +60,20 @@ def test_a_vector_of_the_wrong_size_is_an_error_and_is_not_stored(agent, remote,
     assert reembedding.remaining(agent.tenant) == 1
     remote.answer = right
     assert ": 0 left" in reembed(agent)
+
+
+def test_an_endpoint_that_is_down_from_the_start_costs_only_the_vectors(
+    agent, remote, change_model
+):
+    change_model()
+    remote.answer = lambda body: {"error": "Loading."}
+    agent.say("The ferry was late. I'm allergic to peanuts.")
+
+    meanwhile = agent.recall("ferry")
+    assert meanwhile["degraded"] == ["embedding"] and meanwhile["constraints"]
+    assert "ferry" in meanwhile["results"][0]["text"]
+
+    remote.answer = by_topic
+    agent.run_jobs()
+    assert agent.recall()["degraded"] == []
+    assert "ferry" in agent.found("vessel")[0]
