@@ -1,6 +1,7 @@
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import chain
+from threading import BoundedSemaphore
 from typing import Any
 
 from django.http import StreamingHttpResponse
@@ -12,7 +13,7 @@ from rest_framework.response import Response
 
 from core import limits
 from core.api import wire
-from core.errors import Invalid, TooLarge
+from core.errors import Invalid, RateLimited, TooLarge
 from identity import api_keys
 from identity.views import ApiView
 from interop.importing import files, formats
@@ -24,6 +25,8 @@ from profiles.api.memories import REMOVED
 
 LINES = "application/x-ndjson"
 AS_A_FORM = "Send the file as multipart/form-data, with a Content-Length: curl -F file=@FILE."
+#: An import holds one of this process's few threads for minutes, and chats need the rest.
+places = BoundedSemaphore(2)
 
 
 class ImportIn(OptionsIn):
@@ -75,7 +78,7 @@ class Imports(ApiView):
         return StreamingHttpResponse(_lines(first, steps), LINES, headers=unbuffered)
 
     def _steps(self) -> Iterator[dict[str, Any]]:
-        with closing(SealedUpload()) as upload:
+        with _a_place(), closing(SealedUpload()) as upload:
             given = self._form(upload)
             if not upload.file:
                 raise Invalid(AS_A_FORM, field="file")
@@ -102,6 +105,16 @@ class Imports(ApiView):
         """Revoking the key stops the import."""
         tenant, _ = api_keys.admit(self.key, self.scope)
         return tenant.scope(self.key.actor)
+
+
+@contextmanager
+def _a_place() -> Iterator[None]:
+    if not places.acquire(blocking=False):
+        raise RateLimited("The server is busy with other imports. Try again.", retry_after=30)
+    try:
+        yield
+    finally:
+        places.release()
 
 
 def _lines(first: dict[str, Any], steps: Iterator[dict[str, Any]]) -> Iterator[bytes]:

@@ -15,6 +15,8 @@ from core.errors import Invalid, TooLarge
 
 ZIP = b"PK\x03\x04"
 HAS_PASSWORD = 1
+#: What `zipfile` lets through for a version, a name or an offset that makes no sense.
+BAD_HEADER = (NotImplementedError, ValueError, OverflowError, OSError)
 #: ChatGPT splits a long history into conversations-000.json and on. Its privacy portal puts
 #: those in archives of their own, inside the one that it sends.
 CONVERSATIONS = re.compile(r"conversations([-_ ].*)?\.(json|zip)", re.IGNORECASE)
@@ -94,10 +96,18 @@ def _within_limit(files: list[File]) -> list[File]:
 
 @contextmanager
 def _archive(file: File) -> Iterator[ZipFile]:
-    try:
-        with file.open() as outer, ZipFile(outer) as archive:
+    with file.open() as outer, _unless_damaged(BadZipFile, zlib.error, EOFError):
+        with _unless_damaged(*BAD_HEADER):
+            archive = ZipFile(outer)
+        with archive:
             yield archive
-    except (BadZipFile, zlib.error, EOFError) as error:
+
+
+@contextmanager
+def _unless_damaged(*errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except errors as error:
         raise Unreadable("The archive is damaged or cut short. Download it again.") from error
 
 
@@ -108,5 +118,7 @@ def _member(file: File, name: str) -> Iterator[IO[bytes]]:
         # The other ways of packing are unpacked a block at a time, however large that comes out.
         if entry.flag_bits & HAS_PASSWORD or entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             raise Unreadable("The archive has a password, or is packed unusually. Unpack it first.")
-        with archive.open(entry) as member:
+        with _unless_damaged(*BAD_HEADER):
+            member = archive.open(entry)
+        with member:
             yield member

@@ -16,6 +16,9 @@ from core import limits
 
 CHUNK = 2**20
 TOO_LONG = f"This is over {limits.IMPORT_ROW_BYTES >> 20} MB. Split it up."
+#: Parsed, a value takes a hundred bytes, though it may be three in the file.
+MOST_VALUES = 3_000_000
+TOO_MANY = f"A row holds at most {MOST_VALUES:,} values. Split it up."
 CUT_SHORT = "The file ends too soon. It may have been cut short, or have a quote left open."
 
 STRING = rb'"(?:[^"\\]++|\\.)*+"'
@@ -69,6 +72,8 @@ def _lines(file: IO[bytes]) -> Iterator[Row]:
 
 
 def _parsed(line: int, data: bytes) -> Row:
+    if len(data) > MOST_VALUES and sum(map(data.count, b"{[,")) > MOST_VALUES:
+        return Row(line, problem=TOO_MANY)
     try:
         return Row(line, orjson.loads(data))
     except orjson.JSONDecodeError:

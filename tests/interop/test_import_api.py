@@ -2,13 +2,16 @@ import io
 import json
 import os
 from contextlib import closing
+from functools import partial
 from zipfile import ZipFile
 
 import pytest
 
 from core import limits
+from core.errors import Refusal
 from identity import api_keys
-from interop.importing import importer
+from interop import api
+from interop.importing import files, importer
 from interop.importing.uploads import SealedUpload
 from tests.agent import Agent
 
@@ -93,3 +96,37 @@ def test_an_upload_is_on_disk_only_as_ciphertext():
         with handler.file.open() as file:
             file.seek(21)
             assert file.read() == LINES[21:]
+
+
+def test_imports_leave_threads_for_chats(agent):
+    def upload():
+        file = {"file": ("a.jsonl", b'{"role": "user", "content": "Hello."}')}
+        return agent.http.post("imports", data={"person": agent.person}, files=file).status_code
+
+    with api.places, api.places:
+        assert upload() == 429
+    assert [upload() for _ in range(3)] == [200] * 3
+
+
+def test_an_archive_with_any_one_byte_damaged_is_read_or_refused():
+    with ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("é.json", "{}")
+    whole, refused = packed.getvalue(), 0
+
+    for place in range(len(whole)):
+        damaged = whole[:place] + b"\xff" + whole[place + 1 :]
+        try:
+            for part in files.unpacked(files.File("a", len(whole), partial(io.BytesIO, damaged))):
+                part.head()
+        except Refusal:
+            refused += 1
+
+    assert refused > 20
+
+
+def test_a_row_of_millions_of_tiny_values_is_refused_unparsed(agent):
+    file = {"file": ("a.json", b'{"messages": [' + b"0," * 3_000_000 + b"0]}")}
+
+    answer = agent.http.post("imports", data={"person": agent.person}, files=file)
+
+    assert "at most 3,000,000 values" in answer.text
