@@ -6,12 +6,24 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import psutil
+import psycopg
+
+from memory_site.local.home import Home
 
 KEEPWELL = str(Path(sys.executable).with_name("keepwell"))
+#: What the command line of each of the server's parts holds.
+PARTS = {
+    "web": "granian",
+    "worker": "--queues=",
+    "postgresql": "bin/postgres",
+    "valkey": "valkey-server",
+    "neo4j": "org.neo4j",
+}
 
 
 @contextmanager
@@ -20,7 +32,11 @@ def new_home() -> Iterator[str]:
     for name in ("DATABASE_URL", "MIGRATE_DATABASE_URL", "REDIS_URL", "NEO4J_URL"):
         os.environ.pop(name, None)
     with tempfile.TemporaryDirectory() as os.environ["KEEPWELL_HOME"]:
-        yield subprocess.check_output([KEEPWELL, "tenant", "create", "bench"], text=True).strip()
+        yield new_tenant("bench")
+
+
+def new_tenant(name: str) -> str:
+    return subprocess.check_output([KEEPWELL, "tenant", "create", name], text=True).strip()
 
 
 @contextmanager
@@ -36,3 +52,21 @@ def serving(key: str, workers: int = 1) -> Iterator[httpx.Client]:
                 yield http
         finally:
             server.terminate()
+
+
+def roots(part: str) -> list[psutil.Process]:
+    """The top processes of one part of the server that this script is running."""
+    [server] = (each for each in psutil.Process().children() if "serve" in each.cmdline())
+    found = []
+    for child in server.children():
+        with suppress(psutil.Error):
+            found += [child] * (PARTS[part] in " ".join(child.cmdline()))
+    return found
+
+
+def processes(part: str) -> list[psutil.Process]:
+    return [each for root in roots(part) for each in (root, *root.children(recursive=True))]
+
+
+def as_owner() -> psycopg.Connection:
+    return psycopg.connect(Home.from_env().urls()["MIGRATE_DATABASE_URL"], autocommit=True)
