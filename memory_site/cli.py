@@ -25,6 +25,11 @@ APPS = (
     "consent",
     "operations",
 )
+NODES = {
+    "web": "Answer requests, as one node of several.",
+    "worker": "Do background work, as one node of several.",
+    "scheduler": "Start the work that comes round on a clock. Run one.",
+}
 #: These need no store, or must not start one.
 WITHOUT_STORES = {"doctor", "help", "check", "compilemessages", "makemessages"}
 WITHOUT_STORES |= {"spectacular", "version", "--version", "archive keygen", "archive open"}
@@ -43,6 +48,10 @@ def main() -> None:
             from memory_site import serve
 
             serve.main(arguments)
+        elif name in NODES:
+            from memory_site import nodes
+
+            nodes.main(name, NODES[name], arguments)
         else:
             with ExitStack() as stack:
                 offline = WITHOUT_STORES & {name, " ".join([name, *arguments[:1]])}
@@ -79,7 +88,7 @@ def _usage() -> str:
     import django
 
     django.setup()
-    commands = {"serve": "Start the stores, the web server, the worker and the scheduler."}
+    commands = {"serve": "Start the stores, the web server, the worker and the scheduler."} | NODES
     for app in APPS:
         spec = find_spec(app)
         assert spec and spec.origin

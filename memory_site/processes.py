@@ -12,6 +12,7 @@ ENVIRONMENT |= {"C_FORCE_ROOT": "1", "PYTHONWARNINGS": "ignore:You're running th
 # -P keeps the working folder off the path, where it might have a `core` of its own.
 PYTHON = [sys.executable, "-P", "-m"]
 CELERY = [*PYTHON, "celery", "--app=memory_site.celery", "--quiet"]
+LANES = ("live", "bulk")
 
 
 def environment(metrics: Path) -> dict[str, str]:
@@ -33,10 +34,12 @@ def web(host: str, port: int, workers: int) -> list[str]:
     ]
 
 
-def worker(queues: str = "live,bulk", threads: int = 4) -> list[str]:
+def worker(lane: str) -> list[str]:
+    """Each lane has its own process, so an import takes neither a chat's threads nor its model."""
     # Threads share one copy of the model, and embedding lets go of the interpreter's lock.
     return [
-        *(*CELERY, "worker", "--pool=threads", f"--concurrency={threads}", f"--queues={queues}"),
+        *(("nice", "-n", "10") if lane == "bulk" else ()),
+        *(*CELERY, "worker", "--pool=threads", "--concurrency=4", f"--queues={lane}"),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
     ]
 

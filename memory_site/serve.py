@@ -1,6 +1,7 @@
 """`keepwell serve`: everything, on one machine, in the foreground."""
 
 import argparse
+from collections.abc import Iterable
 from contextlib import suppress
 
 import httpx
@@ -12,9 +13,7 @@ from memory_site.local.supervisor import Supervisor, require_free_port
 
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser("keepwell serve", description=__doc__)
-    parser.add_argument("--host", default="127.0.0.1")
-    parser.add_argument("--port", type=int, default=8000)
-    parser.add_argument("--workers", type=int, default=processes.default_web_workers())
+    add_web_options(parser)
     parser.add_argument("--demo", action="store_true", help="load a small fictional tenant")
     options = parser.parse_args(arguments)
     home = Home.from_env()
@@ -22,8 +21,11 @@ def main(arguments: list[str]) -> None:
         from memory_site import demo, first_start, graph_server
 
         require_free_port(options.host, options.port)
-        _fetch_models()
-        url = _start(supervisor, options.host, options.port, options.workers)
+        fetch_models()
+        environment = processes.environment(home.path / "metrics")
+        start_workers(supervisor, environment, processes.LANES)
+        supervisor.start("scheduler", processes.scheduler(), environment)
+        url = start_web(supervisor, environment, options)
         print(f"Keepwell is serving at {url} from {home.path}", flush=True)
         graph_server.start_when_needed(home, supervisor)
         if options.demo:
@@ -34,7 +36,15 @@ def main(arguments: list[str]) -> None:
         tell("Stopping.")
 
 
-def _fetch_models() -> None:
+def add_web_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1")
+    parser.add_argument("--port", type=int, default=8000)
+    parser.add_argument(
+        "--workers", type=int, default=processes.default_web_workers(), help="web processes"
+    )
+
+
+def fetch_models() -> None:
     """Here, where a download's progress shows, rather than in each of the children."""
     from django.conf import settings
 
@@ -50,7 +60,18 @@ def _fetch_models() -> None:
         raise LocalError(str(error)) from error
 
 
-def _start(supervisor: Supervisor, host: str, port: int, workers: int) -> str:
+def start_workers(
+    supervisor: Supervisor, environment: dict[str, str], lanes: Iterable[str]
+) -> None:
+    for lane in lanes:
+        supervisor.start(f"{lane} worker", processes.worker(lane), environment)
+
+
+def start_web(
+    supervisor: Supervisor, environment: dict[str, str], options: argparse.Namespace
+) -> str:
+    """Returns its URL, once it answers."""
+    host, port = options.host, options.port
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     url = f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"
 
@@ -59,10 +80,7 @@ def _start(supervisor: Supervisor, host: str, port: int, workers: int) -> str:
             return client.get(f"{url}/healthz").is_success
         return False
 
-    environment = processes.environment(Home.from_env().path / "metrics")
-    web = supervisor.start("web", processes.web(host, port, workers), environment)
-    supervisor.start("worker", processes.worker(), environment)
-    supervisor.start("scheduler", processes.scheduler(), environment)
+    web = supervisor.start("web", processes.web(host, port, options.workers), environment)
     with httpx.Client(trust_env=False) as client:
         supervisor.wait_until(web, answers)
     return url

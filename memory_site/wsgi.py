@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterable
+from io import BytesIO
 from typing import Any
 
+from django.conf import settings
 from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.wsgi import get_wsgi_application
@@ -25,8 +27,22 @@ pages, rest = get_wsgi_application(), BareHandler()
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+    if settings.SECURE_SSL_REDIRECT:  # Behind a proxy that does not say, a redirect would loop.
+        environ["wsgi.url_scheme"] = "https"
+    if not environ.get("CONTENT_LENGTH") and environ["REQUEST_METHOD"] in ("POST", "PUT", "PATCH"):
+        _measure_body(environ)
     handler = rest if environ["PATH_INFO"].startswith(REST) else pages
     return handler(environ, start_response)
+
+
+def _measure_body(environ: dict[str, Any]) -> None:
+    """Django takes a chunked body for an empty one. Read it, up to just past the limit."""
+    if environ.get("CONTENT_TYPE", "").startswith("multipart/"):
+        return  # An upload may be far larger, and is told to give its length.
+    body, most = bytearray(), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    while len(body) <= most and (piece := environ["wsgi.input"].read(2**16)):
+        body += piece
+    environ["wsgi.input"], environ["CONTENT_LENGTH"] = BytesIO(body), str(len(body))
 
 
 def warmed_up() -> Any:

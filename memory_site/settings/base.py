@@ -20,9 +20,7 @@ SINGLE_NODE = not env.str("DATABASE_URL", "")
 LEDGER = Path(env.str("KEEPWELL_LEDGER", "") or HOME / "ledger")
 AUDIT_LOG = env.str("KEEPWELL_AUDIT_LOG", "") or str(HOME / "logs" / "audit")
 #: The private networks that webhooks may be sent to.
-WEBHOOK_NETWORKS = [
-    ip_network(each.strip()) for each in env.list("KEEPWELL_WEBHOOK_NETWORKS", default=[])
-]
+WEBHOOK_NETWORKS = env.list("KEEPWELL_WEBHOOK_NETWORKS", lambda each: ip_network(each.strip()), [])
 
 #: Where people and staff reach this server, if not where the request did.
 PUBLIC_URL = env.str("KEEPWELL_PUBLIC_URL", "").rstrip("/")

@@ -1,8 +1,20 @@
+from typing import Any
+
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from memory_site.local.home import Home
 
-env = environ.Env()
+
+class Environment(environ.Env):
+    def get_value(self, var: str, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().get_value(var, *args, **kwargs)
+        except ValueError as error:
+            raise ImproperlyConfigured(f"{var} cannot be read: {error}.") from None
+
+
+env = Environment()
 home = Home.from_env()
 
 

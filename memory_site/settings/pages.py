@@ -67,6 +67,13 @@ _public = urlsplit(PUBLIC_URL.lower())
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = _public.scheme == "https"
 _host = _public.netloc.removesuffix(":443" if SESSION_COOKIE_SECURE else ":80")
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_host}"] if PUBLIC_URL else []
+# Only a request that the proxy says was plain is redirected: see `memory_site.wsgi`.
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE
+SECURE_SSL_HOST = _host or None
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if SECURE_SSL_REDIRECT else None
+SECURE_HSTS_SECONDS = 365 * 86400 if SECURE_SSL_REDIRECT else 0
+# HSTS for subdomains, and preloading, bind hosts that are not Keepwell's.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 TEMPLATES = [
     {

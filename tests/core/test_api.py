@@ -87,3 +87,10 @@ def test_the_docs_load_nothing_from_elsewhere(agent):
     assert len(links) > 2
     assert all(agent.http.get(f"http://localhost{link}").is_success for link in links)
     assert "/api/v1/recall" in agent.http.get("http://localhost/api/schema/").text
+
+
+def test_a_chunked_body_is_read_up_to_the_limit(agent):
+    pieces = [b'{"person": "user:1", ', b'"text": "I like jazz."}']
+
+    assert agent.http.post("memories", content=iter(pieces)).status_code == 201
+    assert agent.http.post("memories", content=iter([b" " * 2**20] * 5)).status_code == 413

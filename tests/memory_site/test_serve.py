@@ -5,16 +5,14 @@ import re
 import signal
 import socket
 import subprocess
-import sys
-import time
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 import httpx
 import psutil
 import pytest
 
-KEEPWELL = str(Path(sys.executable).with_name("keepwell"))
+from tests.memory_site.cluster import KEEPWELL, eventually
+
 PLANTED = "Quillfeather"
 
 
@@ -26,14 +24,6 @@ def keepwell(tmp_path):
         return subprocess.Popen([KEEPWELL, *arguments], env=environment, text=True, **streams)
 
     return start
-
-
-def eventually(check):
-    for _ in range(1200):
-        if found := check():
-            return found
-        time.sleep(0.1)
-    raise AssertionError("It never happened.")
 
 
 @contextmanager

@@ -1,0 +1,226 @@
+"""Looks a set-up over. A check returns what is well, or raises what is wrong and how to mend it."""
+
+import hmac
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from typing import Literal, NamedTuple
+from uuid import UUID
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.db import Error, connections
+from django.utils import timezone
+from redis import RedisError
+
+from core import database, ledger, row_security, valkey
+from core.errors import Refusal
+from core.models import Job
+from core.tasks import PULSE
+from graph import bolt, catalogue
+from identity import root_key, rotation
+from identity.audit.models import AuditEntry
+from identity.models import Tenant
+from language import embeddings
+from language.claims import llm
+from memory_site import preparing
+from memory_site.backups.saving import secret_key_print
+from memory_site.local.home import Home, try_lock
+from profiles import embedding
+
+LONGEST_WAIT = {"live": timedelta(minutes=1), "bulk": timedelta(hours=1)}
+CLOCK_SECONDS = 5
+FEWEST_FREE_BYTES = 1024**3
+FAILURES = (ImproperlyConfigured, Refusal, embeddings.EmbeddingError, llm.ExtractionError, OSError)
+
+
+class Finding(NamedTuple):
+    verdict: Literal["ok", "note", "FAIL"]
+    subject: str
+    text: str
+
+
+class Note(Exception):
+    """Worth knowing, though nothing is broken."""
+
+
+def findings() -> Iterator[Finding]:
+    """What rests on a check that did not pass is left out, so the first failure is the cause."""
+    passed: set[str] = set()
+    for subject, check, needs in CHECKS:
+        if passed.issuperset(needs):
+            yield (finding := _run(subject, check))
+            if finding.verdict == "ok":
+                passed.add(subject)
+
+
+def _run(subject: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding("ok", subject, check())
+    except Note as note:
+        return Finding("note", subject, str(note))
+    except (*FAILURES, Error, RedisError) as error:
+        return Finding("FAIL", subject, " ".join(str(error).split()))
+
+
+def _disk() -> str:
+    folder = next(each for each in (settings.HOME, *settings.HOME.parents) if each.exists())
+    free = shutil.disk_usage(folder).free
+    if free < FEWEST_FREE_BYTES:
+        raise ImproperlyConfigured(f"Only {free >> 20} MB is free in {folder}.")
+    return f"{free >> 30} GB is free in {folder}."
+
+
+def _require_running(store: str, variable: str) -> None:
+    if not os.getenv(variable):
+        with Home.from_env().lock_file(store) as owner:
+            if try_lock(owner):
+                raise Note(
+                    "The built-in one is not running. Start `keepwell serve`, and ask again."
+                )
+
+
+def _postgresql() -> str:
+    _require_running("postgres", "DATABASE_URL")
+    for alias, variable in (("default", "DATABASE_URL"), ("owner", "MIGRATE_DATABASE_URL")):
+        try:
+            connections[alias].ensure_connection()
+        except Error as error:
+            raise ImproperlyConfigured(f"Check {variable}: {error}") from error
+    row_security.refuse_a_role_that_bypasses()
+    [[(version,)]] = database.one_trip(("SHOW server_version", []))
+    return f"Version {version}, with pgvector {preparing.check_pgvector()}."
+
+
+def _tables() -> str:
+    preparing.check_not_restoring()
+    if preparing.is_behind():
+        raise ImproperlyConfigured("They are missing or out of date. Run `keepwell migrate`.")
+    return f"Up to date. Tenants: {Tenant.objects.count():,}."
+
+
+def _clock() -> str:
+    [[(theirs,)]] = database.one_trip(("SELECT clock_timestamp()", []))
+    if (off := abs(theirs.timestamp() - time.time())) > CLOCK_SECONDS:
+        raise ImproperlyConfigured(f"It is {off:.0f} s from PostgreSQL's. Run NTP on both.")
+    return "It agrees with PostgreSQL's."
+
+
+def _keys() -> str:
+    if not (root_key.exists() or Tenant.objects.exists()):
+        raise Note("There is no root key yet. `keepwell serve` makes one.")
+    rotation.check_root_key()
+    if not settings.ROOT_KEY and settings.ROOT_KEY_FILE.stat().st_mode & 0o007:
+        raise ImproperlyConfigured(
+            f"Anyone can read {settings.ROOT_KEY_FILE}. Run chmod 600 on it."
+        )
+    root = hmac.new(root_key.keys()[0], b"doctor", "sha256").hexdigest()[:8]
+    return f"Every node must show these: root key {root}, secret key {secret_key_print()[:8]}."
+
+
+def _ledger() -> str:
+    folder = settings.LEDGER if settings.LEDGER.exists() else settings.LEDGER.parent
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise ImproperlyConfigured(f"{settings.LEDGER} cannot be written. Check KEEPWELL_LEDGER.")
+    due: set[object] = set()
+    for tenant in Tenant.objects.all():
+        with tenant.scope():
+            kept = AuditEntry.objects.filter(reading=False, action__in=ledger.kinds)
+            due.update(kept.exclude(actor=ledger.RESTORE).values_list("id", flat=True))
+    if missing := due - ledger.read().keys():
+        raise ImproperlyConfigured(
+            f"{settings.LEDGER} lacks {len(missing):,} of {len(due):,} entries. KEEPWELL_LEDGER "
+            "must be one folder that all nodes share. `keepwell backup` adds what is missing."
+        )
+    return f"{settings.LEDGER} has all {len(due):,} entries."
+
+
+def _valkey() -> str:
+    _require_running("valkey", "REDIS_URL")
+    try:
+        about = valkey.client().info()
+    except RedisError as error:
+        raise ImproperlyConfigured(f"Check REDIS_URL: {error}") from error
+    if about["role"] != "master":
+        raise ImproperlyConfigured("REDIS_URL names a replica, which takes no writes.")
+    return f"Version {about.get('valkey_version') or about['redis_version']}."
+
+
+def _scheduler() -> str:
+    if not valkey.client().exists(PULSE):
+        raise ImproperlyConfigured(
+            "No chore has run for 30 s. Is `keepwell scheduler` running, and a worker for the "
+            "live lane, both with this REDIS_URL?"
+        )
+    return "A worker is taking its chores."
+
+
+def _jobs() -> str:
+    for lane, longest in LONGEST_WAIT.items():
+        waiting = Job.objects.filter(status=Job.Status.QUEUED, attempts=0, bulk=lane == "bulk")
+        if late := waiting.filter(created_at__lt=timezone.now() - longest).count():
+            raise ImproperlyConfigured(
+                f"{late:,} in the {lane} lane have waited over {longest}. Start or add workers."
+            )
+    failing = Job.objects.exclude(error="").exclude(status=Job.Status.DONE)
+    if job := failing.order_by("-due_at").first():
+        raise ImproperlyConfigured(f"{failing.count():,} are failing. {job.kind}: {job.error}")
+    return "None is late or failing."
+
+
+def _neo4j() -> str:
+    tenant = next(filter(catalogue.begun, Tenant.objects.all()), None)
+    if not (tenant or settings.NEO4J_URL):
+        return "Not needed until a tenant has knowledge."
+    try:
+        bolt.read(tenant.id if tenant else UUID(int=0), "RETURN $q.tenant")
+    except Refusal as error:
+        where = (
+            "NEO4J_URL" if settings.NEO4J_URL else "logs/neo4j.log in the home, or set NEO4J_URL"
+        )
+        raise ImproperlyConfigured(f"{error} Check {where}.") from error
+    return "It answers."
+
+
+def _embedding() -> str:
+    embedding.built_in()
+    return f"{embedding.label()} works."
+
+
+def _llm() -> str:
+    if not settings.LLM_URL:
+        return "None is set, and none is needed."
+    llm.extract(
+        "I like tea.",
+        timezone.now(),
+        url=settings.LLM_URL,
+        api_key=settings.LLM_API_KEY,
+        model=settings.LLM_MODEL,
+    )
+    return f"{settings.LLM_MODEL} answers."
+
+
+def _public_url() -> str:
+    if not settings.SESSION_COOKIE_SECURE:
+        raise Note("For other machines to reach it, set KEEPWELL_PUBLIC_URL to an https:// proxy.")
+    return settings.PUBLIC_URL
+
+
+#: Each subject, its check, and the subjects that must have passed.
+CHECKS: list[tuple[str, Callable[[], str], list[str]]] = [
+    ("Disk", _disk, []),
+    ("PostgreSQL", _postgresql, []),
+    ("Clock", _clock, ["PostgreSQL"]),
+    ("Tables", _tables, ["PostgreSQL"]),
+    ("Keys", _keys, ["Tables"]),
+    ("Ledger", _ledger, ["Tables"]),
+    ("Valkey", _valkey, []),
+    ("Scheduler", _scheduler, ["Valkey", "Tables"]),
+    ("Jobs", _jobs, ["Tables"]),
+    ("Neo4j", _neo4j, ["Tables"]),
+    ("Embedding", _embedding, []),
+    ("LLM", _llm, []),
+    ("Public URL", _public_url, []),
+]
