@@ -74,7 +74,7 @@ class Erasures(Listing):
         cleared = sorted(row.cleared.items())
         return cells.row(*(cells.pill(name, "" if at else "warn") for name, at in cleared))
 
-    @admin.display(description=gettext_lazy("Records kept by law"))
+    @admin.display(description=gettext_lazy("Records kept"))
     def kept_back(self, row: Any) -> int:
         return sum(each["count"] for each in row.kept)
 
