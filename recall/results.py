@@ -101,6 +101,8 @@ class Reader:
         yield replace(result, outdated=True, score=score)
 
     def _asks_about_the_rest(self, text: str, stale: list[Memory]) -> bool:
+        if any(origin.corrected for memory in stale for origin in memory.origins):
+            return False  # An edited memory no longer has the words that this message said.
         matched = set(tokens(self.query)).intersection(tokens(text))
         return bool(matched) and all(matched.isdisjoint(tokens(m.content.text)) for m in stale)
 
