@@ -7,13 +7,16 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from typing import Any
 
 import httpx
 import psutil
 import psycopg
 
 from memory_site.local.home import Home
+import orjson
 
 KEEPWELL = str(Path(sys.executable).with_name("keepwell"))
 #: What the command line of each of the server's parts holds.
@@ -40,10 +43,11 @@ def new_tenant(name: str) -> str:
 
 
 @contextmanager
-def serving(key: str, workers: int = 1) -> Iterator[httpx.Client]:
+def serving(key: str, workers: int | None = 1) -> Iterator[httpx.Client]:
+    """With `workers=None`, as many as `serve` starts by itself."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [KEEPWELL, "serve", f"--port={port}", f"--workers={workers}"]
+    command = [KEEPWELL, "serve", f"--port={port}", *[f"--workers={workers}"] * bool(workers)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout and b"serving" in server.stdout.readline()
@@ -70,3 +74,24 @@ def processes(part: str) -> list[psutil.Process]:
 
 def as_owner() -> psycopg.Connection:
     return psycopg.connect(Home.from_env().urls()["MIGRATE_DATABASE_URL"], autocommit=True)
+
+
+class Caller:
+    """One connection to a server, that takes less of the machine than httpx does."""
+
+    def __init__(self, http: httpx.Client) -> None:
+        self._connection = HTTPConnection(http.base_url.host, http.base_url.port, timeout=600)
+        self._headers = {"Authorization": http.headers["Authorization"]}
+
+    def call(self, method: str, path: str, body: Any = None) -> Any:
+        try:
+            sent = None if body is None else orjson.dumps(body)
+            self._connection.request(method, f"/api/v1/{path}", sent, self._headers)
+            response = self._connection.getresponse()
+            answer = response.read()
+        except (OSError, HTTPException):
+            self._connection.close()
+            raise
+        if response.status >= 400:
+            raise HTTPException(f"{response.status} {orjson.loads(answer)['error']['message']}")
+        return orjson.loads(answer or b"null")
