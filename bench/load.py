@@ -22,8 +22,6 @@ from bench.filled import Cohort, Filled, percentiles
 CROWD = Cohort(10_000, 20)
 WRITE_SHARE = 0.1
 READINGS = 10
-KINDS = {"granian": "web", "worker": "worker", "beat": "scheduler", "postgres": "PostgreSQL"}
-KINDS |= {"valkey": "Valkey"}
 
 
 @dataclass
@@ -49,9 +47,8 @@ def keep_calling(caller: served.Caller, home: Filled, until: float, tally: Tally
                 tally.jobs.append(caller.call("POST", "messages", body | said)["job"])
                 tally.writes.append(time.perf_counter() - began)
             else:
-                answer = caller.call(
-                    "POST", "recall", body | {"query": random.choice(home.queries)}
-                )
+                body["query"] = random.choice(home.queries)
+                answer = caller.call("POST", "recall", body)
                 assert answer["person_id"]
                 tally.degraded += answer["degraded"]
                 tally.recalls.append(time.perf_counter() - began)
@@ -60,16 +57,14 @@ def keep_calling(caller: served.Caller, home: Filled, until: float, tally: Tally
 
 
 def processes() -> dict[str, list[psutil.Process]]:
-    """The server's processes. Each web worker is listed by itself, and the others by kind."""
-    found: dict[str, list[psutil.Process]] = {}
-    for process in psutil.Process().children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            line = " ".join(process.cmdline()[:6]).replace("--workers", "")
-            kind = next((name for word, name in KINDS.items() if word in line), "supervisor")
-            if "granian" in process.parent().cmdline():
-                kind = f"web {sum(name.startswith('web ') for name in found) + 1}"
-            found.setdefault("supervisor" if kind == "web" else kind, []).append(process)
-    return dict(sorted(found.items()))
+    """The server's processes, by what they do. Web workers are listed one by one."""
+    web = [each for each in served.processes("web") if "spawn_main" in " ".join(each.cmdline())]
+    found = {f"web {number}": [each] for number, each in enumerate(web, 1)}
+    for each in served.roots("worker"):
+        found[" ".join(each.cmdline()).partition("--queues=")[2].split()[0] + " worker"] = [each]
+    found |= {"PostgreSQL": served.processes("postgresql"), "Valkey": served.processes("valkey")}
+    listed = {each for group in found.values() for each in group}
+    return found | {"the rest": list(set(psutil.Process().children(recursive=True)) - listed)}
 
 
 def megabytes(group: list[psutil.Process]) -> str:
@@ -144,9 +139,7 @@ def main() -> None:
     calls = tally.answered + len(tally.errors)
     print(f"Errors: {len(tally.errors)} of {calls:,}", *Counter(tally.errors).most_common(5))
     print(f"Calls a second: {tally.answered / (ended - began):.0f}")
-    print(
-        f"Calls a second, until every write is searchable: {tally.answered / (drained - began):.0f}"
-    )
+    print(f"Calls a second, with their background work: {tally.answered / (drained - began):.0f}")
 
 
 if __name__ == "__main__":

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import httpx
+import orjson
 import psutil
 import psycopg
 
 from memory_site.local.home import Home
-import orjson
 
 KEEPWELL = str(Path(sys.executable).with_name("keepwell"))
 #: What the command line of each of the server's parts holds.

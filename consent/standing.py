@@ -9,6 +9,9 @@ from core.models import Job
 from identity.groups import Group, touch
 
 PURGE = "consent.purge"
+# Every write and every load of a person asks this, and the ORM takes longer to write it than
+# PostgreSQL to answer.
+RECORDS = "SELECT * FROM consent_consentrecord WHERE person_id = ANY(%s) ORDER BY at, id"
 
 #: The categories that are allowed, each with the id of the record that allows it.
 Grants = dict[str, UUID]
@@ -16,10 +19,11 @@ Grants = dict[str, UUID]
 
 def grants(group: Group) -> dict[UUID, Grants]:
     """Each member's grants."""
-    return {
-        person_id: {category: record.id for category, record in own.items() if record.granted}
-        for person_id, own in _in_force(group).items()
-    }
+    return {person_id: _granted(own) for person_id, own in _in_force(group).items()}
+
+
+def _granted(records: dict[str, ConsentRecord]) -> Grants:
+    return {category: record.id for category, record in records.items() if record.granted}
 
 
 def in_force(group: Group) -> dict[str, ConsentRecord | None]:
@@ -52,7 +56,7 @@ def _in_force(group: Group) -> dict[UUID, dict[str, ConsentRecord]]:
 def decisions(group: Group) -> dict[UUID, dict[str, ConsentRecord]]:
     """Each member's own last word on each category."""
     latest: dict[UUID, dict[str, ConsentRecord]] = {member.id: {} for member in group.everyone}
-    records = ConsentRecord.objects.filter(person__in=group.everyone).order_by("at", "id")
+    records = ConsentRecord.objects.raw(RECORDS, [list(latest)])
     for record in sorted(records, key=lambda record: record.method != ConsentRecord.ASSERTED):
         latest[record.person_id] |= dict.fromkeys(record.categories, record)
     return latest
@@ -78,19 +82,30 @@ def to_write(group: Group) -> Grants:
     """What may be stored under the caller's identifier. Refuses if nothing may."""
     if group.paused:
         raise Forbidden("This person has paused saving.", code="paused")
-    own = ConsentRecord.objects.filter(person=group.own)
-    if not (group.tenant.policy.consent_required or own.filter(category=ALL).exists()):
-        own.create(
-            person=group.own,
-            category=ALL,
-            granted=True,
-            method=ConsentRecord.ASSERTED,
-            actor=tenancy.current().actor,
-        )
-        touch(group.own, rewrite=True)
-    if allowed := grants(group)[group.own.id]:
+    deciding = _in_force(group)[group.own.id]
+    covered = any(
+        each.category == ALL and each.person_id == group.own.id for each in deciding.values()
+    )
+    if not (covered or group.tenant.policy.consent_required):
+        _assert_once(group)
+        deciding = _in_force(group)[group.own.id]
+    if allowed := _granted(deciding):
         return allowed
     raise Forbidden("This person has not consented. POST /api/v1/consents.", code="no_consent")
+
+
+def _assert_once(group: Group) -> None:
+    """Record that the operator asserts consent, unless that or a decision on all is recorded."""
+    if ConsentRecord.objects.filter(person=group.own, category=ALL).exists():
+        return
+    ConsentRecord.objects.create(
+        person=group.own,
+        category=ALL,
+        granted=True,
+        method=ConsentRecord.ASSERTED,
+        actor=tenancy.current().actor,
+    )
+    touch(group.own, rewrite=True)
 
 
 def require(allowed: Grants, category: str) -> UUID:

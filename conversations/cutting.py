@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime
 from uuid import UUID
 
 from consent.models import CATEGORIES
@@ -10,6 +11,7 @@ from conversations import storing
 from conversations.models import Conversation, DeletedMessage, Message
 from core import database, events, jobs, limits
 from identity.groups import Group, touch
+from language.digest import holding_any
 from language.sentences import ADDRESSES_THE_READER, sentences
 from language.tokens import tokens
 from profiles import deleting
@@ -41,7 +43,8 @@ def cut_traces(group: Group, traces: Sequence[Trace]) -> None:
     where_said = {each.conversation_id for each in sources}
     names = deleting.Names(traces)
     since = min(trace.since for trace in traces)
-    for reply in messages.filter(role=Message.Role.ASSISTANT, at__gte=since).iterator():
+    suspects = list(_replies_with(group, names.keywords, since))
+    for reply in messages.filter(id__in=suspects).iterator():
         # Elsewhere the assistant may talk of jazz at large. It is an echo if it says "you".
         text, nearby = reply.content.text, reply.conversation_id in where_said
         echoes = [
@@ -53,6 +56,15 @@ def cut_traces(group: Group, traces: Sequence[Trace]) -> None:
         if echoes:
             texts[reply] = without(text, echoes)
     rewrite(group, texts)
+
+
+def _replies_with(group: Group, words: Collection[str], since: datetime) -> Iterator[UUID]:
+    """By their digests, since finding the words of every reply again takes far longer."""
+    for member in group.everyone:
+        replies = Message.objects.filter(person=member, role=Message.Role.ASSISTANT, at__gte=since)
+        rows = database.binary_rows(*replies.values_list("id", "digest").query.sql_with_params())
+        digests = [member.sealer.unseal(sealed, key.bytes, b"digest") for key, sealed in rows]
+        yield from (rows[position][0] for position in holding_any(digests, words))
 
 
 def cut_categories(group: Group, categories: frozenset[str], before: UUID) -> None:

@@ -4,14 +4,24 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 
 from conversations.models import Conversation, Message
+from core import database
 from core.errors import NotFound
 from identity import people
 from identity.groups import Group
 from profiles import deleting
 from profiles.models import Memory, Statement
+
+SAID_BEFORE = """
+    SELECT reply.id, before.id, before.person_id, before.sealed
+    FROM conversations_message reply, LATERAL (
+        SELECT id, person_id, role, sealed FROM conversations_message
+        WHERE conversation_id = reply.conversation_id AND id < reply.id ORDER BY id DESC LIMIT 1
+    ) before
+    WHERE reply.id = ANY(%s) AND before.role = 'assistant'
+"""
 
 
 def get(conversation_id: UUID, *, lock: bool = False) -> tuple[Group, Conversation]:
@@ -52,9 +62,8 @@ def present_message(message: Message) -> dict[str, Any]:
 
 def said_before(group: Group, messages: Sequence[Message]) -> dict[UUID, str]:
     """What the assistant said just before each of these messages, where it was the one to speak."""
-    earlier = Message.objects.filter(conversation=OuterRef("conversation"), id__lt=OuterRef("id"))
-    replies = Message.objects.filter(id__in=[message.id for message in messages])
-    pairs = replies.annotate(before=Subquery(earlier.order_by("-id").values("id")[:1]))
-    reply_to = dict(pairs.values_list("before", "id"))
-    prompts = Message.objects.of(group).filter(id__in=reply_to, role=Message.Role.ASSISTANT)
-    return {reply_to[each.id]: each.content.text for each in prompts.only("person", "sealed")}
+    rows = database.binary_rows(SAID_BEFORE, [[each.id for each in messages]]) if messages else []
+    return {
+        reply_id: Message(id=prompt_id, person=group.member(person_id), sealed=sealed).content.text
+        for reply_id, prompt_id, person_id, sealed in rows
+    }

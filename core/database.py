@@ -8,11 +8,12 @@ from typing import Any
 
 import psycopg
 from django.db import OperationalError, connection
-from django.db.models import Model, QuerySet
+from django.db.models import Model
 
 from core.errors import Unavailable
 
 Statement = tuple[str, Sequence[Any] | dict[str, Any]]
+Rows = list[tuple[Any, ...]]
 
 #: The starts of the SQLSTATEs that no request can cause: a lost connection, a standby, lost
 #: rights, a full disk, a shutdown, an I/O error, a trigger's refusal and corruption.
@@ -67,7 +68,7 @@ def patience(seconds: float) -> Iterator[None]:
         raw.wait = outer
 
 
-def one_trip(*statements: Statement) -> list[list[tuple[Any, ...]]]:
+def one_trip(*statements: Statement) -> list[Rows]:
     """Each statement's rows, from one round trip, which PostgreSQL runs as one transaction."""
     connection.ensure_connection()
     with connection.wrap_database_errors, psycopg.ClientCursor(connection.connection) as cursor:
@@ -75,17 +76,19 @@ def one_trip(*statements: Statement) -> list[list[tuple[Any, ...]]]:
         return [result.fetchall() for result in cursor.results()]
 
 
-def binary_rows(queryset: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
-    """A `values_list()` in PostgreSQL's binary format, which spares sealed columns their hex."""
-    sql, values = queryset.query.sql_with_params()
+def binary_rows(sql: str, values: Sequence[Any]) -> Rows:
+    """Rows in PostgreSQL's binary format, which spares sealed columns their hex."""
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
         return cursor.execute(sql, values, binary=True).fetchall()
 
 
-def lock(name: bytes) -> None:
-    """Wait for whoever holds this name, then hold it until the transaction ends."""
+def lock(name: bytes, *then: Statement) -> list[Rows]:
+    """Wait for whoever holds this name, then hold it until the transaction ends.
+
+    Other statements may share the round trip. They see what the last holder committed.
+    """
     try:
-        one_trip(("SELECT pg_advisory_xact_lock(%s)", [_lock_number(name)]))
+        return one_trip(("SELECT pg_advisory_xact_lock(%s)", [_lock_number(name)]), *then)[1:]
     except OperationalError as error:
         raise Contended from error
 
@@ -105,5 +108,13 @@ def update_rows(rows: Sequence[Model], columns: Sequence[str]) -> None:
         return
     settings = ", ".join(f"{column} = %s" for column in columns)
     sql = f"UPDATE {rows[0]._meta.db_table} SET {settings} WHERE id = %s"
+    fields: list[Any] = [rows[0]._meta.get_field(column) for column in columns]
+    values = [
+        [*(f.get_db_prep_save(getattr(row, f.attname), connection) for f in fields), row.pk]
+        for row in rows
+    ]
     with connection.cursor() as cursor:
-        cursor.executemany(sql, [[*(getattr(row, c) for c in columns), row.pk] for row in rows])
+        if len(rows) == 1:  # A pipeline would cost more than the statement.
+            cursor.execute(sql, values[0])
+        else:
+            cursor.executemany(sql, values)

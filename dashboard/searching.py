@@ -8,13 +8,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Func, QuerySet
 
 from core import database
 from identity.groups import Group
 from language.tokens import HAN_RUN, fold, stem, words
 from profiles import glossary
-from recall.known import Raw
 
 MOST_CHARACTERS = 100
 SHORTEST_ROOT = 3
@@ -42,7 +41,9 @@ def matcher(group: Group, query: str) -> Matcher:
 def find(group: Group, rows: QuerySet[Any], matches: Matcher) -> list[str]:
     """The ids of the memories or messages among `rows` that match, in the order of `rows`."""
     openers = {member.id.bytes: member.sealer.unseal_json for member in group.members}
-    sealed_rows = database.binary_rows(rows.values_list(Raw("id"), Raw("person_id"), "sealed"))
+    # Ids as 16 bytes: making UUID objects would double the cost.
+    ids = (Func(name, function="uuid_send") for name in ("id", "person_id"))
+    sealed_rows = database.binary_rows(*rows.values_list(*ids, "sealed").query.sql_with_params())
     return [
         row_id.hex()
         for row_id, person_id, sealed in sealed_rows

@@ -7,12 +7,17 @@ from uuid import UUID
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from core import events
+from core import database, events
 from core.errors import NotFound
 from graph import changes
 from graph.interests import KEPT
 from graph.models import Action
 from identity.groups import Group, touch
+
+WHO_ACTED = """
+    SELECT member FROM unnest(%s::uuid[]) member
+    WHERE EXISTS (SELECT FROM graph_action WHERE person_id = member)
+"""
 
 
 def of(group: Group) -> QuerySet[Action]:
@@ -37,8 +42,8 @@ def present(action: Action) -> dict[str, Any]:
 
 def members_who_acted(group: Group) -> set[UUID]:
     """Those whose actions may be used: a paused member's may not."""
-    actions = Action.objects.filter(person__in=[each for each in group.members if not each.paused])
-    return set(actions.values_list("person_id", flat=True).distinct())
+    ids = [each.id for each in group.members if not each.paused]
+    return {person_id for (person_id,) in database.one_trip((WHO_ACTED, [ids]))[0]}
 
 
 def delete(group: Group, action_id: UUID) -> None:

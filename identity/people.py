@@ -38,13 +38,13 @@ def lookup(tenant: Tenant, name: Name) -> bytes:
 def find(reference: Reference, *, lock: bool = False) -> Group | None:
     """With `lock`, nobody else changes the group until the transaction ends."""
     tenant, held = Tenant.current(), None
-    while True:
-        group = _group(tenant, database.one_trip(_query(tenant, reference))[0])
-        if not (lock and group) or group.own.main_id == held:
-            return group
-        # Read again once the lock is ours: the last holder may have linked or erased them.
+    query = _query(tenant, reference)
+    group = _group(tenant, *database.one_trip(query))
+    # Read again once the lock is ours: the last holder may have linked or erased them.
+    while lock and group and group.own.main_id != held:
         held = group.own.main_id
-        database.lock(held.bytes)
+        group = _group(tenant, *database.lock(held.bytes, query))
+    return group
 
 
 def get(reference: Reference, *, lock: bool = False) -> Group:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from language.dates import periods
 from language.embeddings import Embedder
-from language.terms import REPEATS, term
+from language.terms import REPEATS, TERM, term
 from language.tokens import HAN_RUN, WORDING, fold, stem, words
 
 FORMAT = 1
@@ -83,6 +83,14 @@ def digest(text: str, at: datetime) -> bytes:
     header = [FORMAT, cues(text, folded), len(stems), len(word_cells), *(mentioned or (0, 0))]
     cells = header + word_cells + _cells(pairs(folded, stems))
     return struct.pack(f"<{len(cells)}I", *cells)
+
+
+def holding_any(digests: Sequence[bytes], tokens: Iterable[str]) -> list[int]:
+    """The positions of the digests whose text has one of these tokens, and by chance a few more."""
+    cells = np.frombuffer(b"".join(digests), "<u4")
+    ends = np.cumsum([len(each) // cells.itemsize for each in digests])
+    found = np.flatnonzero(np.isin(cells & TERM, [term(token) for token in tokens]))
+    return np.unique(ends.searchsorted(found, "right")).tolist()
 
 
 def _cells(tokens: Iterable[str]) -> list[int]:

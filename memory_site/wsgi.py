@@ -1,5 +1,6 @@
 """The web application. REST calls carry a key and no cookie, so they skip the pages' middleware."""
 
+import gc
 import os
 from collections.abc import Iterable
 from io import BytesIO
@@ -51,5 +52,8 @@ def warmed_up() -> Any:
     from operations import watch
 
     health.warm_up()
+    # What lives as long as the process need not be walked by each full collection.
+    gc.collect()
+    gc.freeze()
     watch.start()
     return application

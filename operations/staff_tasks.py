@@ -40,7 +40,9 @@ def open_for_expired(person_id: UUID, memory_id: UUID) -> None:
 
 def close_if_assessed(memory_ids: Sequence[UUID]) -> None:
     """Close the tasks that these new or changed memories answer."""
-    assessed = Memory.objects.filter(id__in=memory_ids, field=FIELD).values("person__main_id")
+    assessments = Memory.objects.filter(id__in=memory_ids, field=FIELD)
+    if not (assessed := list(assessments.values_list("person__main_id", flat=True))):
+        return
     for task in still_open().filter(person__main_id__in=assessed):
         if (group := people.find(task.person_id)) and _is_assessed(group):
             close(task)

@@ -166,8 +166,10 @@ def _note(memory: Memory, action: str, reason: str, *, shared: bool = False) -> 
 
 
 def _save(group: Group, memories: Sequence[Memory], slots: set[str], action: str) -> None:
+    # Only a correction changes the words that readers have indexed.
+    rewrite = action == "memory.corrected"
     for memory in memories:
-        memory.changed_at, memory.version = timezone.now(), touch(memory.person, rewrite=True)
+        memory.changed_at, memory.version = timezone.now(), touch(memory.person, rewrite=rewrite)
         memory.save()
         events.record(action, memory.person_id, [memory.id])
     settling.settle(group, slots)

@@ -35,6 +35,11 @@ class Names:
         for name in {name for trace in traces for name in trace.names}:
             self._by_word[min(name)].append(name)
 
+    @property
+    def keywords(self) -> Collection[str]:
+        """Words that name anything have one of these."""
+        return self._by_word.keys()
+
     def found_in(self, words: Collection[str]) -> bool:
         present = set(words)
         return any(name <= present for word in present for name in self._by_word.get(word, ()))

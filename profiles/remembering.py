@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from consent import standing
-from core import events, jobs, tenancy
+from core import database, events, jobs, tenancy
 from core.errors import Conflict, Gone, Invalid
 from core.models import Job
 from identity import people
@@ -260,4 +260,4 @@ def embed(job: Job) -> None:
         version = touch(group.own)
         for memory in memories:
             memory.version = version
-            memory.save(update_fields=["vectors", "embedded_by", "version"])
+        database.update_rows(memories, ["vectors", "embedded_by", "version"])

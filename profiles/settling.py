@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from core import database
 from identity.groups import Group, touch
 from profiles import fields, validity
 from profiles.models import CORRECTIONS, Deletion, Memory, Origin, Source, Statement
@@ -52,6 +53,7 @@ def settle(group: Group, slots: Iterable[str] | None = None) -> None:
         by_slot[memory.content.slot].append(memory)
 
     versions: dict[UUID, int] = {}
+    changed = []
     for slot, rivals in by_slot.items():
         # Giving up coffee ends a liking for it. A liking never ends "I can't drink coffee".
         given_up = [m for m in by_slot.get(_eating(slot), ()) if not m.content.positive]
@@ -70,7 +72,8 @@ def settle(group: Group, slots: Iterable[str] | None = None) -> None:
                 if memory.person_id not in versions:
                     versions[memory.person_id] = touch(memory.person)
                 memory.version = versions[memory.person_id]
-                memory.save(update_fields=[*DERIVED, "sealed_origins", "version"])
+                changed.append(memory)
+    database.update_rows(changed, [*DERIVED, "sealed_origins", "version"])
 
 
 def _said(memory: Memory, statement: Statement) -> validity.Said:

@@ -2,14 +2,17 @@
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
+from numpy.typing import NDArray
 from redis import RedisError
 
 from conversations import sessions
@@ -33,6 +36,8 @@ from recall.search import Hit, Query
 MOST_TO_CONFIRM = 5
 HITS_PER_RESULT = 3  # some hits fold into others, or are not served
 EXCERPT_WORDS = 32
+
+_beside = ThreadPoolExecutor(8, "query")
 
 
 @dataclass(frozen=True)
@@ -97,12 +102,13 @@ def recall(group: Group | None, question: Question, actor: str, choose: Choose =
     if experiment := running.current(group.tenant):
         answer.arm = running.arm(experiment, group)
     at = question.as_of or now
-    query = _query(group, question, at, answer)
+    vector = _begin_embedding(group, question.query, answer)
     with answer.timing("memories"), cache.people().open(group) as known:
         if not any(known.grants[member.id] for member in group.members):
             if group.tenant.policy.consent_required or not known.undecided:
                 answer.withheld = "no_consent"
             return answer
+        query = _query(group, question, at, vector())
         graph = _begin_graph(group, known, query, question, answer)
         reader = Reader(known, group.tenant.policy, at, now, question.query)
         _pick_standing(known, reader, answer)
@@ -134,13 +140,26 @@ def recall(group: Group | None, question: Question, actor: str, choose: Choose =
     return answer
 
 
-def _query(group: Group, question: Question, at: datetime, answer: Answer) -> Query:
-    with answer.timing("embedding"):
-        try:
-            vector = embedding.for_recall().embed_query(question.query)
-        except EmbeddingError:
-            vector = None
-            answer.degraded.append("embedding")
+def _begin_embedding(group: Group, text: str, answer: Answer) -> Callable[[], NDArray[Any] | None]:
+    """The model lets go of the interpreter's lock, so it can work while the person is loaded."""
+    embedder = embedding.for_recall()
+
+    def embed() -> NDArray[Any] | None:
+        with answer.timing("embedding"):
+            try:
+                return embedder.embed_query(text)
+            except EmbeddingError:
+                answer.degraded.append("embedding")
+                return None
+
+    # No vectors can be loaded until an endpoint's first answer has given their size.
+    if embedder.size and not cache.people().is_current(group):
+        return _beside.submit(embed).result
+    vector = embed()
+    return lambda: vector
+
+
+def _query(group: Group, question: Question, at: datetime, vector: NDArray[Any] | None) -> Query:
     return Query(
         question.query,
         vector,
@@ -164,19 +183,26 @@ def _begin_graph(
 def _pick_standing(known: Known, reader: Reader, answer: Answer) -> None:
     """What is served by its kind, before any similarity."""
     at, now, policy = reader.at, reader.now, reader.policy
-    # Under a policy of confirming again, any memory can come to wait.
-    candidates = known.memories if policy.reconfirm_days else known.standing
-    current = [m for m in candidates.values() if not (m.disputed or m.held) and m.true_at(at)]
+
+    def is_current(memory: Memory) -> bool:
+        return not (memory.disputed or memory.held) and memory.true_at(at)
+
+    current = list(filter(is_current, known.memories.standing.values()))
     answer.profile = reading.profile(current, at, now, policy)
-    constraints, waiting = {}, []
-    for memory in current:
-        trust = memory.trust(now, policy)
-        if memory.kind == "constraint" and (trust or memory.vital):
-            constraints[memory.content.claim] = memory
-        if not trust:
-            waiting.append(memory)
+    constraints = {
+        memory.content.claim: memory
+        for memory in current
+        if memory.kind == "constraint" and (memory.vital or memory.trust(now, policy))
+    }
     answer.constraints = sorted(constraints.values(), key=_most_pressing)
-    answer.to_confirm = sorted(waiting, key=_most_pressing)[:MOST_TO_CONFIRM]
+    vital = sorted((memory for memory in current if memory.vital), key=_most_pressing)
+    waiting: dict[UUID, Memory] = {}
+    for memory in chain(vital, filter(is_current, known.memories.that_may_wait(now, policy))):
+        if not memory.trust(now, policy):
+            waiting[memory.id] = memory
+        if len(waiting) == MOST_TO_CONFIRM:
+            break
+    answer.to_confirm = list(waiting.values())
 
 
 def _keep_health_constraints_only(answer: Answer) -> None:

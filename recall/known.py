@@ -1,37 +1,34 @@
 """What one process knows of one person: their index, their memories and their consent."""
 
 import threading
-from collections import defaultdict
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
-from django.db.models import FloatField, Func, Q
-
 from consent import standing
-from conversations.models import Content, Message
+from conversations.models import Content
 from core import database
 from core.sealing import Sealer
 from graph import history
 from identity.groups import Group
+from identity.models import Person
 from profiles import embedding
 from profiles.guards import only_allowed
-from profiles.models import Memory
+from recall.memories import COLUMNS, Memories, Row
 from recall.search import Entry, Index
 
 MESSAGE_OVERHEAD_BYTES = 600
 MEMORY_BYTES = 4000
-
-
-class Raw(Func):
-    """An id as 16 bytes: making UUID objects would double the cost of a load."""
-
-    function = "uuid_send"
-
-
-class Epoch(Func):
-    template = "date_part('epoch', %(expressions)s)"
-    output_field = FloatField()
+# Most people are loaded in less time than the ORM would take to write these two queries.
+# Ids come as 16 bytes: making UUID objects would double the cost of a load.
+NEW_MESSAGES = """
+    SELECT date_part('epoch', at), uuid_send(id), uuid_send(conversation_id), role, held,
+        sealed, sealed_speaker, digest, vectors, embedded_by
+    FROM conversations_message WHERE person_id = %s AND version > %s
+"""
+NEW_MEMORIES = f"""
+    SELECT {", ".join(COLUMNS)} FROM profiles_memory WHERE person_id = %s AND version > %s
+"""
 
 
 class Line(NamedTuple):
@@ -77,11 +74,7 @@ class Known:
         #: The members who have actions. A member's first one raises their epoch.
         self.acted: set[UUID] = set()
         self.lines: dict[bytes, Line] = {}
-        self.memories: dict[UUID, Memory] = {}
-        #: The memories that are served whatever the query: constraints, fields, unconfirmed ones.
-        self.standing: dict[UUID, Memory] = {}
-        self.by_message: dict[bytes, set[UUID]] = defaultdict(set)
-        self.by_slot: dict[str, set[UUID]] = defaultdict(set)
+        self.memories = Memories()
         self._indexed: dict[UUID, bool] = {}
         self._versions = {member.id: -1 for member in group.members}
         self._bytes = 0
@@ -112,29 +105,26 @@ class Known:
                 granted = any(self.grants[member.id] for member in group.members)
                 self.undecided = not (granted or any(standing.in_force(group).values()))
                 self.acted = history.members_who_acted(group)
-            entries, newer = [], Q(pk=None)
+            entries, memories = [], []
             for member in group.members:
-                in_use = self.grants[member.id] and not member.paused
-                if in_use and member.version > self._versions[member.id]:
-                    theirs = Q(person=member, version__gt=self._versions[member.id])
-                    entries += self._load_messages(theirs, member.id, member.sealer)
-                    newer |= theirs & Q(category__in=list(self.grants[member.id]))
-            for memory in Memory.objects.of(group).filter(newer).order_by("id"):
-                entries += self._add_memory(memory)
+                allowed, since = self.grants[member.id], (member.id, self._versions[member.id])
+                if allowed and not member.paused and member.version > self._versions[member.id]:
+                    entries += self._add_messages(database.binary_rows(NEW_MESSAGES, since), member)
+                    rows = map(Row._make, database.binary_rows(NEW_MEMORIES, since))
+                    memories += [(row, member) for row in rows if row.category in allowed]
+        for row, member in sorted(memories, key=lambda pair: pair[0].id.int):
+            entries += self._add_memory(row, member)
         self.index.add(entries)
         self._versions = {m.id: max(m.version, self._versions[m.id]) for m in group.members}
 
-    def _load_messages(self, which: Q, person_id: UUID, sealer: Sealer) -> list[Entry]:
-        columns: list[Any] = [Raw("id"), Raw("conversation_id"), Epoch("at"), "role", "held"]
-        columns += ["sealed", "sealed_speaker", "digest", "vectors", "embedded_by"]
-        rows = database.binary_rows(Message.objects.filter(which).values_list(*columns))
-        rows.sort(key=lambda row: (row[2], row[0]))
+    def _add_messages(self, rows: database.Rows, member: Person) -> list[Entry]:
+        person_id, sealer = member.id, member.sealer
         entries, label, unseal = [], self.label, sealer.unseal
-        for key, session, at, role, held, sealed, speaker, digest, vectors, model in rows:
+        for at, key, session, role, held, sealed, speaker, digest, vectors, model in sorted(rows):
             before, embedded = self.lines.get(key), model == label
             if before and (before.embedded or not embedded):
                 continue
-            if person_id in self._unpurged:
+            if self._unpurged and person_id in self._unpurged:
                 text = sealer.unseal_json(sealed, key, b"sealed")["text"]
                 if only_allowed(text, self.grants[person_id])[1]:
                     continue
@@ -148,22 +138,18 @@ class Known:
             )
         return entries
 
-    def _add_memory(self, memory: Memory) -> list[Entry]:
-        self.memories[memory.id] = memory
-        self.by_slot[memory.content.slot].add(memory.id)
-        for origin in memory.origins:
-            self.by_message[origin.message_id.bytes].add(memory.id)
-        always = memory.kind == "constraint" or memory.field
-        if always or memory.status != Memory.Status.ACTIVE:
-            self.standing[memory.id] = memory
-        embedded = memory.embedded_by == self.label
-        if not memory.alone or self._indexed.get(memory.id) in (True, embedded):
+    def _add_memory(self, row: Row, member: Person) -> list[Entry]:
+        self.memories.add(row, member)
+        embedded = row.embedded_by == self.label
+        if not row.alone or self._indexed.get(row.id) in (True, embedded):
             return []
-        self._indexed[memory.id] = embedded
-        self._note_model(memory.id, memory.embedded_by)
-        vectors = memory.unseal("vectors") if embedded else None
-        at = min(memory.spans[0][0], memory.confirmed_at.timestamp())
-        return [Entry(memory.id, "memory", "", memory.id, at, memory.unseal("digest"), vectors)]
+        self._indexed[row.id] = embedded
+        self._note_model(row.id, row.embedded_by)
+        unseal, place = member.sealer.unseal, row.id.bytes
+        vectors = unseal(row.vectors, place, b"vectors") if embedded else None
+        at = min(row.spans[0][0], row.confirmed_at.timestamp())
+        digest = unseal(row.digest, place, b"digest")
+        return [Entry(row.id, "memory", "", row.id, at, digest, vectors)]
 
     def _note_model(self, key: bytes | UUID, model: str) -> None:
         if model == self.label:

@@ -76,7 +76,7 @@ class Reader:
             speaker=line.speaker,
             held=line.held,
         )
-        memories = [self.known.memories[each] for each in self.known.by_message.get(line.id, ())]
+        memories = self.known.memories.from_message(line.id)
         if stale := [memory for memory in memories if self.has_lapsed(memory, message_id)]:
             if self._asks_about_the_rest(text, stale):
                 yield replace(result, outdated=True)
@@ -92,7 +92,7 @@ class Reader:
         successors = [
             rival
             for memory in stale
-            for rival_id in self.known.by_slot[memory.content.slot] | {memory.id}
+            for rival_id in self.known.memories.by_slot[memory.content.slot] | {memory.id}
             if self._is_served(rival := self.known.memories[rival_id])
         ]
         for successor in successors:

@@ -103,7 +103,7 @@ class Sieve:
         known, text = reader.known, result.text
         if result.outdated and not self.show_expired:
             # Nothing in mem0's shape says "outdated", so what has lapsed is cut out.
-            memories = (known.memories[each] for each in known.by_message[result.id.bytes])
+            memories = known.memories.from_message(result.id.bytes)
             lapsed = [m.content.text for m in memories if reader.has_lapsed(m, result.id)]
             if not (all(each in text for each in lapsed) and (text := without_words(text, lapsed))):
                 return None

@@ -5,8 +5,18 @@ import numpy as np
 import pytest
 
 from language import embeddings
-from language.digest import CUES, MOST_PASSAGES, PASSAGE_BYTES, Header, digest, passages, vectors
+from language.digest import (
+    CUES,
+    MOST_PASSAGES,
+    PASSAGE_BYTES,
+    Header,
+    digest,
+    holding_any,
+    passages,
+    vectors,
+)
 from language.terms import term
+from language.tokens import tokens
 
 AT = datetime(2026, 5, 2, 1, tzinfo=ZoneInfo("Asia/Shanghai"))
 FILLER = "The committee reviewed the quarterly figures and adjourned without a decision. "
@@ -70,3 +80,11 @@ def test_vectors_keep_the_direction_of_each_passage():
     stored = np.frombuffer(short, np.int8).astype(float)
     assert stored @ embedder.embed(["I keep bees."])[0] / np.linalg.norm(stored) > 0.995
     assert len(long) == len(passages(FILLER * 30)) * embedder.size > len(empty) == embedder.size
+
+
+def test_digests_tell_which_texts_have_a_token():
+    texts = ["Jazz, jazz and more jazz", "Nothing here", "", "你喜欢花生吗", "You liked jazz"]
+    digests = [digest(text, AT) for text in texts]
+
+    assert holding_any(digests, tokens("jazz 花生")) == [0, 3, 4]
+    assert holding_any(digests, []) == holding_any([], ["jazz"]) == []

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from uuid import UUID
 
 import pytest
 
@@ -151,3 +152,38 @@ def test_a_cached_recall_is_one_round_trip(chatty, monkeypatch):
     monkeypatch.setattr(psycopg.Cursor, "execute", counting)
     assert chatty.found("Was the bus late?")
     assert len(sent) == 1
+
+
+def test_a_cached_guess_is_no_longer_asked_about_once_it_is_stated(agent):
+    agent.say("I like jazz.", source="voice")
+    assert [memory["text"] for memory in agent.recall()["to_confirm"]]
+
+    agent.say("I like jazz.")
+
+    assert agent.recall()["to_confirm"] == []
+
+
+def test_of_many_guesses_an_allergy_and_then_the_latest_are_asked_about(agent):
+    things = ["jazz", "tea", "chess", "sushi", "tennis", "opera", "hiking"]
+    agent.say("I'm allergic to peanuts.", source="voice", at=days_ago(30))
+    for days, thing in enumerate(things, 1):
+        agent.say(f"I like {thing}.", source="voice", at=days_ago(days))
+
+    asked = [memory["entity"] for memory in agent.recall()["to_confirm"]]
+
+    assert "peanut" in asked[0]
+    assert asked[1:] == things[:4]
+
+
+def test_confirming_and_disputing_reach_a_cached_person_without_a_reload(chatty):
+    from recall import cache
+
+    (guess,) = chatty.say("I live in Leeds.", source="voice")["memories"]
+    assert chatty.recall()["profile"] == {}
+    held = cache.people()._known[UUID(chatty.person_id())]
+
+    chatty.post(f"memories/{guess['id']}/confirm")
+    assert chatty.recall()["profile"] == {"city": "Leeds"}
+    chatty.post(f"memories/{guess['id']}/dispute")
+    assert chatty.recall()["profile"] == {}
+    assert cache.people()._known[held.person_id] is held
