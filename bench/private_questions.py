@@ -6,7 +6,8 @@ usage: uv run python -m bench.private_questions
 import tomllib
 from pathlib import Path
 
-from language import claims, embeddings, privacy
+from language import claims, embeddings
+from language.claims.topics import is_private
 
 
 def main() -> None:
@@ -14,7 +15,7 @@ def main() -> None:
     path = Path(__file__).parent / "data/private_questions.toml"
     for label, questions in tomllib.loads(path.read_text("utf-8")).items():
         by_words = sum(bool(claims.categories(each)) for each in questions)
-        by_both = sum(privacy.is_private(each, embedder) for each in questions)
+        by_both = sum(is_private(each, embedder) for each in questions)
         print(f"{label}: of {len(questions)}, {by_both} left out ({by_words} by the word lists)")
 
 

@@ -1,15 +1,18 @@
 """Fits the claim classifier on the model-labelled examples in bench/claims/.
 
-usage: python -m bench.train_claims
+usage: python -m bench.train_claims [--check] [MODEL...]
 """
 
+import argparse
 import tomllib
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from language.claims import categories
 from language.claims.classifier import LABELS, WEIGHTS, features, softmax
+from language.claims.plain import plain
 from language.embeddings import load
 
 EXAMPLES = Path(__file__).parent / "claims"
@@ -20,33 +23,45 @@ FOLDS = 5
 def examples(model: str) -> tuple[list[str], NDArray[np.int64]]:
     labelled: dict[str, int] = {}
     for path in sorted(EXAMPLES.glob("*.toml")):
-        for label, block in tomllib.loads(path.read_text(encoding="utf-8"))[model].items():
+        for label, block in tomllib.loads(path.read_text(encoding="utf-8")).get(model, {}).items():
             for text in filter(None, map(str.strip, block.replace("\n", "|").split("|"))):
                 labelled[text] = LABELS[model].index(label)
+    if model == "topics":
+        # Small talk, facts and tastes, of which the clause model has many, are everyday subjects.
+        for text, kind in zip(*examples("clauses"), strict=True):
+            if LABELS["clauses"][kind] in ("none", "fact", "preference") and not categories(text):
+                labelled.setdefault(text, 0)
+    if model == "requests":
+        # What people say of themselves asks nothing, whatever it says of "always" and "never".
+        for text, kind in zip(*examples("clauses"), strict=True):
+            if LABELS["clauses"][kind] != "constraint" and plain(text).has("may_stand"):
+                labelled.setdefault(text, 0)
     return list(labelled), np.array(list(labelled.values()))
 
 
 def fit(rows: NDArray[np.float32], labels: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Softmax regression, by gradient descent with momentum."""
+    """Softmax regression, by gradient descent with momentum.
+
+    The weights are a sum of the rows, and it is quicker to fit each row's share in that.
+    """
     wanted = np.eye(labels.max() + 1, dtype=np.float32)[labels]
-    weights = np.zeros((rows.shape[1], wanted.shape[1]), np.float32)
-    velocity = np.zeros_like(weights)
+    likeness = rows @ rows.T
+    shares, velocity = np.zeros_like(wanted), np.zeros_like(wanted)
     for _ in range(STEPS):
-        gradient = rows.T @ (softmax(rows @ weights) - wanted) / len(rows) + DECAY * weights
+        gradient = (softmax(likeness @ shares) - wanted) / len(rows) + DECAY * shares
         velocity = MOMENTUM * velocity - RATE * gradient
-        weights += velocity
-    return weights
+        shares += velocity
+    return rows.T @ shares
 
 
-def main() -> None:
-    fitted = {}
-    for model in LABELS:
-        texts, labels = examples(model)
-        # People type names in lower case too, so each is shown both ways, in the same fold.
-        spellings = [texts, [text.lower() for text in texts]] if model == "things" else [texts]
-        rows = np.vstack([features(spelling, load()) for spelling in spellings])
+def train(model: str, *, check: bool) -> NDArray[np.float16]:
+    texts, labels = examples(model)
+    # People type names in lower case too, so each is shown both ways, in the same fold.
+    spellings = [texts, [text.lower() for text in texts]] if model == "things" else [texts]
+    rows = np.vstack([features(spelling, load()) for spelling in spellings])
+    labels = np.tile(labels, len(spellings))
+    if check:
         folds = np.tile(np.random.default_rng(0).integers(FOLDS, size=len(texts)), len(spellings))
-        labels = np.tile(labels, len(spellings))
         guesses = np.empty_like(labels)
         for fold in range(FOLDS):
             held = folds == fold
@@ -56,7 +71,19 @@ def main() -> None:
             f"get their label and {np.mean((guesses > 0) == (labels > 0)):.1%} the right side of "
             f"{LABELS[model][0]!r}"
         )
-        fitted[model] = fit(rows, labels).astype(np.float16)
+    return fit(rows, labels).astype(np.float16)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", help=f"of {', '.join(LABELS)}; all by default")
+    parser.add_argument("--check", action="store_true", help="cross-validate too")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.models) - set(LABELS):
+        parser.error(f"there is no model called {min(unknown)}")
+    with np.load(WEIGHTS) as saved:
+        fitted = dict(saved)
+    fitted |= {model: train(model, check=arguments.check) for model in arguments.models or LABELS}
     np.savez_compressed(WEIGHTS, allow_pickle=False, **fitted)
 
 

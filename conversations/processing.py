@@ -127,9 +127,10 @@ def _by_llm(group: Group, messages: Sequence[Message]) -> Found:
         llm.extract, url=settings.LLM_URL, api_key=settings.LLM_API_KEY, model=settings.LLM_MODEL
     )
     try:
-        return {m.sealed: ask(m.content.text, m.at.astimezone(group.zone)) for m in messages}
+        found = {m.sealed: ask(m.content.text, m.at.astimezone(group.zone)) for m in messages}
     except llm.ExtractionError as error:
         raise Unavailable(str(error)) from error
+    return {key: claims.categorised(each, embedding.built_in()) for key, each in found.items()}
 
 
 def _remember(

@@ -11,7 +11,7 @@ from core.models import Job
 from identity import people
 from identity.groups import Group
 from identity.models import Tenant
-from profiles.guards import GAP
+from language.sentences import GAP
 from profiles.models import Statement
 
 

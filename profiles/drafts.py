@@ -27,10 +27,10 @@ class Draft:
     until: datetime | None = None
 
     def lasts(self, said_at: datetime) -> timedelta | None:
-        if self.kind == "constraint" and self.category == "health":
-            return None
         if self.until:
             return self.until - said_at
+        if self.kind == "constraint" and self.category == "health":
+            return None
         days = self.field.lifetime_days if self.field else None
         return lifetimes.lifetime(self.kind, days, Tenant.current().policy)
 
@@ -116,4 +116,4 @@ def _slot(claim: Claim) -> str:
     entity = glossary.canonical(claim.entity, exactly=claim.category == "health")
     # Stems make "peanut" and "peanuts" one. They would make two drugs one too.
     name = fold(entity) if claim.category == "health" else " ".join(tokens(entity)) or fold(entity)
-    return f"{passing}{fold(claim.subject)}:{claim.relation}:{name}"
+    return f"{passing}{fold(claim.subject)}:{claim.slot_relation}:{name}"

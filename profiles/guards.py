@@ -9,8 +9,9 @@ from uuid import UUID
 from consent.models import CATEGORIES
 from identity.models import Tenant
 from language import claims, fence, secrets
-
-GAP = "[…]"
+from language.claims import topics
+from language.sentences import GAP
+from profiles import embedding
 
 
 @dataclass
@@ -51,9 +52,21 @@ def _rules(tenant: Tenant, revision: UUID) -> tuple[secrets.Rule, ...]:
 
 def only_allowed(text: str, allowed: Collection[str]) -> tuple[str, set[str]]:
     """The text without its sentences of other categories, and the categories that were cut."""
+    if all(name in allowed for name in ("general", *topics.WEIGHED)):
+        return only_allowed_by_words(text, allowed)
+    return _without_barred(text, topics.categories(text, embedding.built_in()), allowed)
+
+
+def only_allowed_by_words(text: str, allowed: Collection[str]) -> tuple[str, set[str]]:
+    """The same with no model, for reads: it holds a withdrawal until the purge has run."""
     if len(allowed) == len(CATEGORIES):
         return text, set()
-    found = claims.categories(text)
+    return _without_barred(text, claims.categories(text), allowed)
+
+
+def _without_barred(
+    text: str, found: list[tuple[int, int, str]], allowed: Collection[str]
+) -> tuple[str, set[str]]:
     barred = [span for span in found if span[2] not in allowed]
     if "general" not in allowed:
         edges = [0, *(edge for span in _merged(span[:2] for span in found) for edge in span)]

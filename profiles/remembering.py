@@ -223,7 +223,7 @@ def statement(memory: Memory, heard: Heard) -> Statement:
         since=draft.since or heard.at,
         until=heard.until,
     )
-    if lasts is not None and not (heard.until or memory.vital):
+    if lasts is not None and not heard.until and (draft.until or not memory.vital):
         row.until = lifetimes.expiry(heard.at, lasts, memory.id)
     evidence = "" if heard.source in CORRECTIONS else draft.evidence
     row.seal("sealed", {"evidence": evidence, "name": heard.message_name})

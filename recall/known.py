@@ -13,7 +13,7 @@ from graph import history
 from identity.groups import Group
 from identity.models import Person
 from profiles import embedding
-from profiles.guards import only_allowed
+from profiles.guards import only_allowed_by_words
 from recall.memories import COLUMNS, Memories, Row
 from recall.search import Entry, Index
 
@@ -126,7 +126,7 @@ class Known:
                 continue
             if self._unpurged and person_id in self._unpurged:
                 text = sealer.unseal_json(sealed, key, b"sealed")["text"]
-                if only_allowed(text, self.grants[person_id])[1]:
+                if only_allowed_by_words(text, self.grants[person_id])[1]:
                     continue
             self._note_model(key, model)
             name = sealer.unseal_json(speaker, key, b"sealed_speaker") if speaker else ""

@@ -8,7 +8,7 @@ from uuid import UUID
 from identity.policy import Policy
 from language.tokens import tokens
 from profiles import lifetimes
-from profiles.guards import only_allowed
+from profiles.guards import only_allowed_by_words
 from profiles.models import Memory
 from recall.known import Known, Line
 from recall.search import Hit
@@ -67,7 +67,7 @@ class Reader:
     def _message(self, line: Line, score: float) -> Iterator[Result]:
         content = line.open()
         # Consent that was withdrawn holds before its data has been deleted.
-        if not (text := only_allowed(content.text, self.known.grants[line.person_id])[0]):
+        if not (text := only_allowed_by_words(content.text, self.known.grants[line.person_id])[0]):
             return
         message_id = UUID(bytes=line.id)
         result = Result(

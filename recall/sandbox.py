@@ -12,7 +12,7 @@ from consent import standing
 from core import events, tenancy
 from identity.groups import Group
 from language.tokens import fold
-from profiles.guards import only_allowed
+from profiles.guards import only_allowed_by_words
 from profiles.models import Memory
 from recall import cache
 from recall.answering import Answer, Question, recall
@@ -110,7 +110,7 @@ class _Judge:
             message_id, text = UUID(bytes=line.id), line.open().text
             if message_id in covered or not (words == str(message_id) or words in fold(text)):
                 continue
-            text = only_allowed(text, grants[line.person_id])[0]
+            text = only_allowed_by_words(text, grants[line.person_id])[0]
             if words == str(message_id) or words in fold(text):
                 later = self.question.as_of and line.at > self.question.as_of
                 barred = "held" if line.held else "later" if later else ""

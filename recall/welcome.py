@@ -15,10 +15,11 @@ from django.utils import timezone
 from conversations.models import Conversation, Message
 from core import events
 from identity.groups import Group
-from language import claims, digest, fence, privacy
+from language import claims, digest, fence
+from language.claims.topics import is_private
+from language.sentences import GAP
 from language.tokens import fold, tokens
 from profiles import deleting, embedding
-from profiles.guards import GAP
 from profiles.models import Memory
 from recall import cache
 from recall.context import Context
@@ -68,7 +69,7 @@ def welcome(group: Group | None, actor: str, session: str = "", limit: int = 3) 
     harmless = (
         topic
         for topic in islice(_distinct(candidates), MOST_WEIGHED)
-        if not privacy.is_private(topic.text, embedding.built_in())
+        if not is_private(topic.text, embedding.built_in())
     )
     answer = Welcome(group.id, returning=bool(past), topics=list(islice(harmless, limit)))
     answer.last_seen_at = past[0].last_at if past else None

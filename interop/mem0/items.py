@@ -15,7 +15,7 @@ from interop.mem0 import scopes, shapes
 from interop.mem0.filters import Filter
 from interop.mem0.shapes import EXPIRY, LIFTED, Shape
 from profiles import correcting, deleting, reading, settling
-from profiles.guards import only_allowed
+from profiles.guards import only_allowed_by_words
 from profiles.models import Memory
 
 Item = Memory | Message
@@ -111,4 +111,4 @@ def _of(message: Message, user_id: str) -> Shape:
 
 def _readable(group: Group, message: Message) -> str:
     """Consent that was withdrawn holds before its data has been deleted."""
-    return only_allowed(message.content.text, standing.grants(group)[message.person_id])[0]
+    return only_allowed_by_words(message.content.text, standing.grants(group)[message.person_id])[0]

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from language.claims.clauses import sentence_spans
 from language.claims.plain import Plain, plain
 from language.claims.things import listed, unwrapped
 from language.claims.wording import group
+from language.sentences import marked
 
 LONGEST_REPLY = 80
 QUESTION_CHARACTERS = 400  # from the end of the assistant's message
@@ -21,8 +21,8 @@ class Answer(NamedTuple):
 def spelled_out(asked: str, reply: str) -> Answer | None:
     """After "Any allergies?", "Yes, penicillin" is "I'm allergic to penicillin"."""
     asked = asked[-QUESTION_CHARACTERS:]
-    questions = [span for *span, mark in sentence_spans(asked) if set(mark) & set("?？")]
-    start, end, mark = next(sentence_spans(reply))
+    questions = [span for *span, mark in marked(asked) if set(mark) & set("?？")]
+    start, end, mark = next(marked(reply))
     if not questions or end > LONGEST_REPLY or set(mark) & set("?？"):
         return None
     question, whole = plain(asked, *questions[-1]), plain(reply, start, end)

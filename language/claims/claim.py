@@ -21,6 +21,8 @@ FIELDS = {
     "risk_level": "finance",
     "payment_method": "finance",
 }
+# "I gave up the guitar" ends playing it and learning it alike, so these share a slot.
+ACTIVITIES = ("does", "plays", "learns")
 HEDGED = 0.5  # the confidence of "I think ..."
 MOST_CLAIMS = 200  # from one message
 
@@ -40,3 +42,7 @@ class Claim:
     confidence: float = 0.9
     valid_from: datetime | None = None
     valid_until: datetime | None = None
+
+    @property
+    def slot_relation(self) -> str:
+        return ACTIVITIES[0] if self.relation in ACTIVITIES else self.relation

@@ -1,4 +1,4 @@
-"""Linear models over the embeddings: what a clause states, and what a name in it stands for."""
+"""Linear models over the embeddings: what a clause states or touches, and what a name stands for."""
 
 import re
 import zlib
@@ -18,11 +18,28 @@ LABELS = {
     "clauses": ("none", "fact", "preference", "constraint", "temporary"),
     "things": ("other", "place", "job", "company", "name"),
     "ties": ("none", "city", "employer"),
+    "requests": ("none", "standing"),
+    "topics": ("general", "health", "finance", "private"),
 }
 MASK = "X"  # stands for the name in question
 BUCKETS = 4096
 WORD_WEIGHT = 0.6
+AT_ONCE = 256  # texts, since a row of features takes 18 KB
 _WORD = re.compile(r"[a-z]+|\d+|\w")
+
+
+class Remembering:
+    """An embedder for one message, so that a text that two models read is embedded once."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self.name, self.size = embedder.name, embedder.size
+        self._embedder = embedder
+        self._rows: dict[str, NDArray[np.float32]] = {}
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._rows]:
+            self._rows.update(zip(new, self._embedder.embed(new), strict=True))
+        return np.array([self._rows[text] for text in texts])
 
 
 def features(texts: Sequence[str], embedder: Embedder) -> NDArray[np.float32]:
@@ -43,10 +60,11 @@ def softmax(scores: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def classify(model: str, texts: Sequence[str], embedder: Embedder) -> list[dict[str, float]]:
     """For each text, the probability of each of the model's labels."""
-    if not texts:
-        return []
-    rows = softmax(features(texts, embedder) @ _weights(model))
-    return [dict(zip(LABELS[model], row.tolist(), strict=True)) for row in rows]
+    return [
+        dict(zip(LABELS[model], row.tolist(), strict=True))
+        for at in range(0, len(texts), AT_ONCE)
+        for row in softmax(features(texts[at : at + AT_ONCE], embedder) @ _weights(model))
+    ]
 
 
 @cache

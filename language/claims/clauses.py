@@ -5,14 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from language.claims.plain import Plain, plain
+from language.sentences import marked
 
 LONGEST_CLAUSE = 300
 PERSON, STRANGER = "", "?"
 
-_SENTENCE_END = re.compile(
-    r"[\n。！？!?…]+|\.{2,}|(?<!\b[A-Za-z])(?<!\b(?:[DM]r|Ms|St))(?<!\bMrs)(?<!\bApt)"
-    r"\.(?=\s|$|[\u3400-\u9fff]|I[ '’])"
-)
 _PAUSE = re.compile(r"(?<!\d)[,，]|[,，](?!\d)|[;；—–~～()（）]|(?<=\s)-(?=\s)")
 _PHONE_BRACKETS = re.compile(r"\(\d{1,4}\)")
 _NOT_THEIR_WORDS = re.compile(
@@ -78,20 +75,11 @@ class Sentence:
     mark: str  # what ends it
 
 
-def sentence_spans(text: str) -> Iterator[tuple[int, int, str]]:
-    """Each sentence's start, its end and the punctuation after that."""
-    start = 0
-    for mark in _SENTENCE_END.finditer(text):
-        yield start, mark.start(), mark[0]
-        start = mark.end()
-    yield start, len(text), ""
-
-
 def sentences(message: str) -> Iterator[Sentence]:
     """The sentences that are the person's own words, which code and quotations are not."""
     own = _QUOTED.sub(_blank_speech, _NOT_THEIR_WORDS.sub(lambda m: "\n" * len(m[0]), message))
     other: Clause | None = None
-    for start, end, mark in sentence_spans(own):
+    for start, end, mark in marked(own):
         clauses = [
             parse(Plain(message, part.wording, part.text, part.origins))
             for words in _between_pauses(own, start, end)
@@ -120,7 +108,7 @@ def parse(words: Plain) -> Clause:
         at += words.text[at : at + 1] == " "
         if filler:
             clause.start = at
-        if opening and role in ("filler", "time", "hedge"):
+        if opening and role in ("filler", "time", "often", "hedge"):
             clause.body = at
         if role == "mine":
             clause.possessive = True
@@ -135,7 +123,7 @@ def subject_of(match: re.Match[str]) -> str:
 
 def _step(clause: Clause, at: int) -> tuple[str, int] | None:
     words = clause.words
-    roles = ["time", "hedge"]
+    roles = ["time", "often", "hedge"]
     if clause.subject is None and not (clause.copula or clause.negations):
         roles += ["filler", "along", "other", "mine", "me", "them", "you", "named"]
     for role in (*roles, "ended", "adverb", "copula", "auxiliary", "negation"):

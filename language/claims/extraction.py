@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 
-from language.claims import allergies, answers, lifetimes, ties
+from language.claims import allergies, answers, habits, instructions, lifetimes, ties, topics
 from language.claims.claim import HEDGED, KINDS, MOST_CLAIMS, Claim
-from language.claims.classifier import classify
+from language.claims.classifier import Remembering, classify
 from language.claims.clauses import PERSON, STRANGER, Clause, parse, sentences
 from language.claims.frames import Reader, unframed
 from language.claims.plain import plain
@@ -19,6 +19,7 @@ from language.embeddings import Embedder
 
 MOST_CLASSIFIED = 32
 LONGEST_UNFRAMED = 160
+TASTES = ("likes", "favourite", "eats", "plays", "learns", "speaks")
 # How sure the classifier has to be that a clause says something about the person.
 SURE_WITH_FRAME, SURE_ALONE = 0.4, 0.6
 
@@ -35,6 +36,11 @@ def extract(text: str, at: datetime, embedder: Embedder, asked: str = "") -> lis
 
     `at` is its time, in their zone, and `asked` what the assistant said just before it.
     """
+    embedder = Remembering(embedder)
+    return categorised(_claims(text, at, embedder, asked), embedder)
+
+
+def _claims(text: str, at: datetime, embedder: Embedder, asked: str = "") -> list[Claim]:
     values = Values(embedder)
     reader = Reader(at, values)
     readings: list[Reading] = []
@@ -46,9 +52,15 @@ def extract(text: str, at: datetime, embedder: Embedder, asked: str = "") -> lis
             dated = replace(claim, valid_from=lifetimes.begins(clause.words, at))
             own = [r for r in own if not (r.unsure and r.clause is clause)]
             own.append(Reading(clause, [dated]))
-        readings += _with_allergies(own, sentence, before)
+        own = _with_allergies(own, sentence, before)
+        if all(r.unsure for r in own) and (rule := instructions.standing(sentence, embedder)):
+            own = [Reading(sentence.spoken[0], [rule])]
+        readings += own
     unsure = list(dict.fromkeys(r.clause.standing_alone() for r in readings if r.unsure))
     unsure = unsure[:MOST_CLASSIFIED]
+    if unsure:  # One call costs little more for two texts, and the categories will need these.
+        certain = (claim for r in readings if not r.unsure for claim in r.claims)
+        embedder.embed([*unsure, *(claim.text for claim in certain if _may_be_sensitive(claim))])
     chances = dict(zip(unsure, classify("clauses", unsure, embedder), strict=True))
     claims = _answered(asked, text, at, embedder) if asked else []
     for reading in readings:
@@ -56,32 +68,37 @@ def extract(text: str, at: datetime, embedder: Embedder, asked: str = "") -> lis
             claims += reading.claims
         elif chance := chances.get(reading.clause.standing_alone()):
             claims += _judged(reading, chance, at)
-    return _distinct([_categorised(claim) for claim in claims])
+    return _distinct(claims)
 
 
 def describe(text: str, at: datetime, embedder: Embedder) -> Claim:
     """The one claim of a memory that was written directly, such as "Prefers window seats"."""
+    embedder = Remembering(embedder)
+    return categorised([_described(text, at, embedder)], embedder)[0]
+
+
+def _described(text: str, at: datetime, embedder: Embedder) -> Claim:
     words = plain(text[: LONGEST_UNFRAMED * 10])
     rest = text
     if named := words.starts("the_person"):
         owner = "my" if named[0].endswith("'s") else ""
         rest = (owner + text[words.span(0, named.end())[1] :]).strip()
-    claims = extract(rest, at, embedder)
+    claims = _claims(rest, at, embedder)
     unslotted = all(claim.relation in ("", "does") and not claim.field for claim in claims)
     if unslotted and parse(plain(rest[:LONGEST_UNFRAMED])).subject is None:
-        claims = extract(("I " if words.wording.gap else "我") + rest, at, embedder) or claims
+        claims = _claims(("I " if words.wording.gap else "我") + rest, at, embedder) or claims
     if not claims and words.has("allergy_word") and not words.has("denial"):
         return Claim(text, text, "constraint", "health")
     if not claims:
         chance = classify("clauses", [text], embedder)[0]
         kind = max(KINDS, key=chance.__getitem__)
         sure = chance[kind] > SURE_ALONE
-        return _categorised(Claim(text, text, kind if sure else "fact"))
+        return Claim(text, text, kind if sure else "fact")
     claim = next((claim for claim in claims if claim.kind == "constraint"), claims[0])
     if len(claims) > 1 and not claim.field:
         # In one thing's slot, retracting that thing would take the others with it.
         claim = replace(claim, relation="", entity="")
-    return _categorised(replace(claim, text=text, evidence=text))
+    return replace(claim, text=text, evidence=text)
 
 
 def _answered(asked: str, reply: str, at: datetime, embedder: Embedder) -> list[Claim]:
@@ -89,7 +106,7 @@ def _answered(asked: str, reply: str, at: datetime, embedder: Embedder) -> list[
         return []
     return [
         replace(claim, evidence=answer.evidence, confidence=0.8 if answer.sure else HEDGED)
-        for claim in extract(answer.sentence, at, embedder)
+        for claim in _claims(answer.sentence, at, embedder)
         if claim.field or claim.kind == "constraint"
     ]
 
@@ -114,6 +131,8 @@ def _readings(sentence: Meant, reader: Reader, last: Reading | None) -> list[Rea
         ]
         if kept:
             readings.append(Reading(clause, kept, weak))
+        elif not claims and habits.has_stopped(clause) and not lifetimes.is_passing(clause.words):
+            readings.append(Reading(clause, [habits.in_its_slot(unframed(clause), clause)]))
         elif not claims and not sentence.sarcastic and _may_be_a_claim(clause):
             readings.append(Reading(clause, [], unsure=True))
         last = readings[-1] if kept else None
@@ -199,7 +218,7 @@ def _judged(reading: Reading, chance: dict[str, float], at: datetime) -> list[Cl
         kind = "temporary"
     claim = unframed(reading.clause, kind)
     if kind in ("fact", "preference") and reading.clause.subject not in (None, STRANGER):
-        claim = _in_predicates_slot(claim, reading.clause)
+        claim = habits.in_its_slot(claim, reading.clause)
     return [
         replace(
             claim,
@@ -210,19 +229,20 @@ def _judged(reading: Reading, chance: dict[str, float], at: datetime) -> list[Cl
     ]
 
 
-def _in_predicates_slot(claim: Claim, clause: Clause) -> Claim:
-    """So that "I don't cycle to work any more" ends "I cycle to work"."""
-    if clause.negations > 1:
-        return claim
-    predicate = clause.words.cut(clause.predicate)
-    thing = predicate.wording["no_more"].sub("", predicate.text).strip()
-    return replace(claim, relation="does", entity=thing, positive=not clause.negations)
+def categorised(claims: list[Claim], embedder: Embedder) -> list[Claim]:
+    """The claims, with a sensitive category for each that is about one."""
+    open_to_doubt = list(filter(_may_be_sensitive, claims))
+    names = topics.category_of_each([claim.text for claim in open_to_doubt], embedder)
+    found = dict(zip(open_to_doubt, names, strict=True))
+    return [replace(claim, category=found.get(claim, claim.category)) for claim in claims]
 
 
-def _categorised(claim: Claim) -> Claim:
+def _may_be_sensitive(claim: Claim) -> bool:
+    """A liking for jazz is not worth the model's time, but "I hate my stoma bag" is."""
     if claim.category != "general" or claim.field:
-        return claim
-    return replace(claim, category=category(claim.text))
+        return False
+    plain_taste = claim.relation in TASTES and not plain(claim.text).has("of_oneself")
+    return not plain_taste or category(claim.text) != "general"
 
 
 def _distinct(claims: list[Claim]) -> list[Claim]:

@@ -4,15 +4,17 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-from language.claims import lifetimes
-from language.claims.claim import FIELDS, HEDGED, Claim
+from language.claims import habits, lifetimes
+from language.claims.claim import ACTIVITIES, FIELDS, HEDGED, Claim
 from language.claims.clauses import PERSON, STRANGER, Clause
+from language.claims.instructions import gist
 from language.claims.plain import Plain, plain
 from language.claims.things import entity, is_known, listed, trimmed
 from language.claims.values import Values
 from language.claims.wording import Frame, group
 
 LIFELONG = ("allergic", "intolerant", "has_condition")
+ONE_EACH = ("car", "phone")
 
 
 def unframed(clause: Clause, kind: str = "fact") -> Claim:
@@ -43,19 +45,18 @@ class Reader:
     def read(self, clause: Clause) -> tuple[list[Claim], bool]:
         """The clause's claims, and whether the classifier still has to agree to them."""
         claims: list[Claim] = []
-        weak = False
+        weak, text = False, clause.words.text
         self._last_thing, self._thing = self._thing, ""
         for frame in clause.words.wording.frames:
-            match = frame.match(
-                clause.words.text, clause.body, clause.predicate, copula=clause.copula
-            )
+            match = frame.match(text, clause.body, clause.predicate, copula=clause.copula)
             if not match or not _applies(frame, clause, claims):
                 continue
             if frame.following and not (self._previous and self._previous.has(frame.following)):
                 continue
             if found := self._claims(frame, clause, match):
                 claims += found
-                subjectless = clause.subject is None and not frame.whole
+                # "Eat more greens" may be an order, but "sold my car" can only be news.
+                subjectless = clause.subject is None and not (frame.whole or frame.event)
                 weak |= frame.weak or (subjectless and frame.needs == "subject")
                 if not frame.also:
                     break
@@ -88,11 +89,8 @@ class Reader:
         if span is None and frame.field:  # "I quit my job" ends whichever it was
             claims = [] if subject else [replace(claim, field=frame.field)]
         elif span is None:
-            claims = [
-                replace(
-                    claim, entity=frame.entity or words.cut(clause.body).text, value=frame.value
-                )
-            ]
+            thing = frame.entity or gist(words.cut(clause.body))
+            claims = [replace(claim, entity=thing, value=frame.value)]
         elif frame.field:
             claims = self._field(frame, claim, words.cut(*span))
         elif frame.choice:
@@ -103,7 +101,8 @@ class Reader:
         elif frame.known and not is_known(frame.known, trimmed(words.cut(*span))):
             claims = []
         else:
-            claims = self._things(claim, clause, words.cut(*span))
+            claims = self._things(replace(claim, value=frame.value), clause, words.cut(*span))
+            claims = [_placed(each, words) for each in claims] if len(claims) == 1 else claims
         return [self._dated(frame, claim, words) for claim in claims]
 
     def _field(self, frame: Frame, claim: Claim, words: Plain) -> list[Claim]:
@@ -147,6 +146,18 @@ class Reader:
         )
 
 
+def _placed(claim: Claim, words: Plain) -> Claim:
+    """A habit has its days. A person has one car and one phone, unless they say "another"."""
+    if claim.relation in ACTIVITIES and not words.has("another"):
+        return replace(claim, value=claim.value or habits.schedule(words))
+    if claim.relation == "owns" and not words.has("another"):
+        for name in ONE_EACH:
+            if match := words.wording[name].fullmatch(claim.entity):
+                make = group(match, "make")
+                return replace(claim, entity=name, value=match.string[slice(*make)] if make else "")
+    return claim
+
+
 def _items(claim: Claim, words: Plain) -> list[Plain]:
     if claim.kind == "constraint":
         # However a list is worded, no allergen may be left out of it.
@@ -169,7 +180,7 @@ def _applies(frame: Frame, clause: Clause, earlier: list[Claim]) -> bool:
         and clause.words.starts("also_a_noun", clause.predicate)
     ):
         return False
-    if frame.choice and clause.negations:
+    if frame.choice and clause.negations and not frame.entity:
         return False
     if clause.subject is None and not frame.whole:
         # "Living in London is expensive" is about nobody.

@@ -5,9 +5,13 @@ from datetime import datetime, timedelta
 from language.claims.plain import Plain
 from language.dates import periods
 
+BRIEFLY = timedelta(days=14)  # "for a few days", or a course of antibiotics
+
 
 def is_passing(words: Plain) -> bool:
-    return bool(words.has("day") or words.has("passing") or words.has("until"))
+    if words.has("onset"):  # in "I started warfarin this week", the week is when it began
+        return bool(words.has("duration") or words.has("briefly"))
+    return any(map(words.has, ("day", "passing", "briefly", "until")))
 
 
 def begins(words: Plain, at: datetime) -> datetime | None:
@@ -24,6 +28,8 @@ def ends(words: Plain, at: datetime) -> datetime | None:
     elif lasting := words.has("duration"):
         later = f"in {lasting['x']}" if words.wording.gap else f"{lasting['x']}后"
         return next((period.end for period in periods(later, at)), None)
+    elif words.has("briefly"):
+        return at + BRIEFLY
     elif not words.has("passing"):
         return None
     return max(

@@ -8,6 +8,7 @@ from typing import Any
 from language.claims import allergies
 from language.claims.claim import CATEGORIES, FIELDS, KINDS, MOST_CLAIMS, Claim
 from language.claims.clauses import sentences
+from language.claims.lifetimes import is_passing
 from language.claims.plain import plain
 from language.claims.screening import category
 from language.claims.things import entity
@@ -79,6 +80,8 @@ def _checked(item: Any, message: str, at: datetime) -> Claim | None:
     touched = "health" if is_allergy else category(claim.evidence)
     if touched == "general" and claim.category in CATEGORIES:
         touched = claim.category
+    # A constraint may be one of health, which only the person's own words give an end.
+    lasting = is_allergy or (claim.kind == "constraint" and not is_passing(plain(claim.evidence)))
     return replace(
         claim,
         kind="constraint" if is_allergy and positive else claim.kind,
@@ -87,7 +90,7 @@ def _checked(item: Any, message: str, at: datetime) -> Claim | None:
         value=value,
         entity=entity(plain(claim.entity)),
         valid_from=since if since and since <= at else None,
-        valid_until=until if until and until > at and not is_allergy else None,
+        valid_until=until if until and until > at and not lasting else None,
     )
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from language.claims.clauses import sentence_spans
 from language.claims.wording import wording
+from language.sentences import sentences
 from language.tokens import HAN_RUN, fold
 
 SENSITIVE = ("health", "finance", "contact")
@@ -13,14 +13,11 @@ _WORD = re.compile(r"[a-z]+(?:'[a-z]+)?")
 
 def categories(text: str) -> list[tuple[int, int, str]]:
     """The span of each sentence that touches health, finance or contact, with the category."""
-    found = []
-    for start, end, mark in sentence_spans(text):
-        sentence = text[start:end]
-        first = end - len(sentence.lstrip())
-        found += [
-            (first, end + len(mark.rstrip()), name) for name in _matching(sentence, SENSITIVE)
-        ]
-    return found
+    return [
+        (start, end, name)
+        for start, end in sentences(text)
+        for name in _matching(text[start:end], SENSITIVE)
+    ]
 
 
 def category(text: str) -> str:

@@ -54,6 +54,8 @@ def listed(words: Plain, *, qualified: bool = False) -> list[Plain]:
 
 def entity(words: Plain) -> str:
     """The bare thing, the same however it was said; empty if the words name nothing."""
+    if words.equals("vague"):
+        return ""
     while (determiner := words.starts("determiner")) and determiner.end() < len(words.text):
         words = words.cut(determiner.end())
     if words.equals("vague") or len(words.text) > LONGEST_THING:

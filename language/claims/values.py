@@ -38,6 +38,7 @@ class Values:
             "introduction": self._introduction,
             "job": self._job,
             "name": self._name,
+            "named company": self._named_company,
             "phone": lambda words: _found(PHONE, words),
             "place": self._place,
             "risk": _risk,
@@ -79,6 +80,13 @@ class Values:
 
     def _company(self, words: Plain) -> str:
         return self._employer(words) if self._chance("company", trimmed(words)) > 0.5 else ""
+
+    def _named_company(self, words: Plain) -> str:
+        """Where the wording is of work already, a capital letter is sign enough."""
+        name = trimmed(words)
+        named = name.typed()[:1].isupper() and not any(map(str.isdigit, name.text))
+        named = named and max(self._chance("name", name), self._chance("other", name)) < 0.6
+        return self._employer(words) if named else self._company(words)
 
     def _name(self, words: Plain) -> str:
         words = trimmed(_without("name_trim", words))

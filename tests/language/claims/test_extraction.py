@@ -220,7 +220,7 @@ def test_dates_count_from_the_message(claims, at):
         ("Allergic to peanuts", "constraint", ("", "allergic", "peanut")),
         ("对花生过敏", "constraint", ("", "allergic", "花生")),
         ("Allergic to nuts and eggs", "constraint", ("", "", "")),
-        ("Check the allergy card before ordering", "constraint", ("", "", "")),
+        ("Keeps an allergy card in her wallet", "constraint", ("", "", "")),
         ("Doesn't like olives", "preference", ("", "likes", "olive")),
         ("User lives in Oslo", "fact", "city"),
         ("User's name is Bob", "fact", "name"),

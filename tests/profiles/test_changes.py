@@ -1,0 +1,65 @@
+"""What a later message does to an earlier one, in wordings beyond the plainest."""
+
+import pytest
+
+from tests.agent import days_ago
+
+
+def cited(agent):
+    return sorted(memory["sources"] for memory in agent.memories() if memory["status"] == "active")
+
+
+def said(agent, first, second):
+    agent.say(first, id="first", at=days_ago(60))
+    agent.say(second, id="second")
+    return cited(agent)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("I run every morning.", "I don't run anymore"),
+        ("I do yoga on Tuesdays.", "I gave up yoga"),
+        ("I'm learning French.", "I gave up on French"),
+        ("I take the bus to work.", "I drive to work now"),
+        ("I drive a Honda Civic.", "I drive a Tesla now"),
+        ("I drive a Honda Civic.", "sold my car"),
+        ("I'm 29.", "I just turned 30"),
+        ("I work at Acme.", "Acme let me go"),
+        ("I take metformin.", "My doctor took me off metformin"),
+        ("我每天早上跑步", "我不跑步了"),
+    ],
+)
+def test_a_change_ends_the_old_value(agent, first, second):
+    assert said(agent, first, second) == [["second"]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("I play tennis.", "I don't play tennis on Mondays"),
+        ("I swim on Mondays.", "I also swim on Fridays"),
+        ("I drive a Ford.", "I also own a Tesla"),
+        ("I take warfarin.", "I'm not taking warfarin today"),
+    ],
+)
+def test_an_exception_or_an_addition_does_not(agent, first, second):
+    assert ["first"] in said(agent, first, second)
+
+
+@pytest.mark.parametrize(
+    ("text", "lasts"),
+    [
+        ("I'm on antibiotics this week", False),
+        ("taking ibuprofen for a few days", False),
+        ("I started taking warfarin this week", True),
+        ("I'm allergic to nuts this week", True),
+        ("I take insulin through a pump", True),
+    ],
+)
+def test_a_health_constraint_lapses_only_if_the_person_gave_it_an_end(agent, text, lasts):
+    agent.say(text, at=days_ago(40))
+    assert bool(agent.recall()["constraints"]) == lasts
+
+    agent.say(text)
+    assert agent.recall()["constraints"]
