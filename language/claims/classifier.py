@@ -1,4 +1,4 @@
-"""Linear models over the embeddings: what a clause states or touches, and what a name stands for."""
+"""Linear models over the embeddings: what a clause states or touches, and what a name is."""
 
 import re
 import zlib

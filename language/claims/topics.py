@@ -17,7 +17,7 @@ PERHAPS_PRIVATE = 0.4
 MOST_SENTENCES = 6  # A longer text is not weighed for privacy, and counts as private.
 # In words. An aside is lost in the vector of a long sentence, so its parts are weighed too.
 SHORTEST_PART, LONGEST_PART = 3, 24
-_WORD = re.compile(rf"(?={HAN_RUN.pattern})..?|[^\W\d_]+(?:['’]\w+)?")
+_WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\W\d_\u3400-\u9fff]+(?:['’]\w+)?")
 _JOINT = re.compile(
     r"(?i)[,，;；:：(（—]| - | (?=(?:because|since|but|so|(?:and|as) (?:i|my))\b)|(?=因为)"
 )
