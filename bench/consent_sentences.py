@@ -1,0 +1,29 @@
+"""How many sensitive sentences are kept without consent, and how many everyday ones are cut.
+
+usage: uv run python -m bench.consent_sentences
+"""
+
+import tomllib
+from pathlib import Path
+
+from language import embeddings
+from language.claims import screening, topics
+
+
+def main() -> None:
+    embedder = embeddings.load()
+    path = Path(__file__).parent / "data/consent_sentences.toml"
+    for label, texts in tomllib.loads(path.read_text("utf-8")).items():
+        wanted = topics.WEIGHED if label == "general" else (label,)
+        by_words, by_both = (
+            sum(any(name in wanted for *_, name in spans) for spans in found)
+            for found in (
+                map(screening.categories, texts),
+                (topics.categories(text, embedder) for text in texts),
+            )
+        )
+        print(f"{label}: of {len(texts)}, {by_both} cut ({by_words} by the word lists alone)")
+
+
+if __name__ == "__main__":
+    main()
