@@ -14,6 +14,7 @@ from identity.groups import Group
 from identity.models import Person
 from profiles import embedding
 from profiles.guards import only_allowed_by_words
+from profiles.models import Statement
 from recall.memories import COLUMNS, Memories, Row
 from recall.search import Entry, Index
 
@@ -117,16 +118,24 @@ class Known:
         self.index.add(entries)
         self._versions = {m.id: max(m.version, self._versions[m.id]) for m in group.members}
 
+    def _sources_of_barred_memories(self, member: Person) -> set[bytes]:
+        """Their categories were judged by meaning, so these catch what the word lists miss."""
+        barred = Statement.objects.filter(person=member).exclude(
+            memory__category__in=list(self.grants[member.id])
+        )
+        return {each.bytes for each in barred.values_list("message_id", flat=True) if each}
+
     def _add_messages(self, rows: database.Rows, member: Person) -> list[Entry]:
         person_id, sealer = member.id, member.sealer
         entries, label, unseal = [], self.label, sealer.unseal
+        barred = self._sources_of_barred_memories(member) if person_id in self._unpurged else ()
         for at, key, session, role, held, sealed, speaker, digest, vectors, model in sorted(rows):
             before, embedded = self.lines.get(key), model == label
             if before and (before.embedded or not embedded):
                 continue
             if self._unpurged and person_id in self._unpurged:
                 text = sealer.unseal_json(sealed, key, b"sealed")["text"]
-                if only_allowed_by_words(text, self.grants[person_id])[1]:
+                if key in barred or only_allowed_by_words(text, self.grants[person_id])[1]:
                     continue
             self._note_model(key, model)
             name = sealer.unseal_json(speaker, key, b"sealed_speaker") if speaker else ""

@@ -41,6 +41,9 @@ class Remembering:
             self._rows.update(zip(new, self._embedder.embed(new), strict=True))
         return np.array([self._rows[text] for text in texts])
 
+    def embed_query(self, text: str) -> NDArray[np.float32]:
+        return self._embedder.embed_query(text)
+
 
 def features(texts: Sequence[str], embedder: Embedder) -> NDArray[np.float32]:
     """The embedding, which knows the topic, beside hashed words, which know tense and person."""

@@ -32,3 +32,14 @@ def test_nothing_is_embedded_unless_the_model_could_bar_something(monkeypatch, b
     monkeypatch.delattr(embedding, "built_in")
 
     assert guards.only_allowed(SAID, set(guards.CATEGORIES) - barred) == (SAID, set())
+
+
+def test_a_linked_withdrawal_hides_it_from_recall_though_nothing_is_purged(agent):
+    agent.say("I have herpes.")
+    agent.say("I like rowing.")
+    agent.consent("health", False, person="wechat_openid:o6")
+
+    agent.link(agent.person, "wechat_openid:o6")
+
+    served = str(agent.recall("herpes and rowing"))
+    assert "rowing" in served and "herpes" not in served
