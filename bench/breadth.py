@@ -6,7 +6,8 @@ Small is a person with 20 messages, in a tenant of 4 people. Large is one with 1
 others. Each part runs on a copy of the filled home. A figure is the median of three calls, or the
 only one where a call cannot be repeated. A command's time includes starting Python.
 
-The pages are timed by bench/dashboard_speed.py, and a large graph by bench/graph_speed.py.
+Pages are timed by bench.dashboard_speed and bench.console_pages, and a large graph by
+bench.graph_speed.
 """
 
 import argparse

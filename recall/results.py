@@ -50,7 +50,8 @@ class Reader:
             if len(found) >= limit:
                 break
             for result in self._read(hit):
-                found.setdefault(result.id, replace(result, shares=hit.shares))
+                if result.id not in found:
+                    found[result.id] = replace(result, shares=hit.shares) if hit.shares else result
         ranked = sorted(found.values(), key=lambda result: -result.score)
         return list(self._once_each(ranked))[:limit]
 
