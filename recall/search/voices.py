@@ -54,7 +54,7 @@ def _mentions(text: str, names: set[str]) -> dict[str, tuple[int, str]]:
     spaced = f" {_spaced(text)} "
     proper = [fold(word) for word in _CAPITALISED.findall(text)]
     found = {}
-    for name in names:
+    for name in sorted(names):  # A set has another order in each process.
         forms = [
             word
             for word in proper
