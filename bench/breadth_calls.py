@@ -206,8 +206,9 @@ class Tour:
     def graph(self) -> None:
         rest = self.rest
         rest("POST knowledge", note=", 10 documents", content=CATALOGUE)
-        asked = {"query": "leave form"}
+        asked, until = {"query": "leave form"}, time.monotonic() + 120
         while self.http.post("/api/v1/knowledge-search", json=asked).json()["degraded"]:
+            assert time.monotonic() < until, "Neo4j did not start."
             time.sleep(0.5)  # Neo4j starts with the first document.
         for thing in THINGS:
             self.ids["id"] = thing
