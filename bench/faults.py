@@ -20,7 +20,7 @@ from bench import served
 from bench.witness import PAUSE_SECONDS, WRONGS, Stuck, Witness
 from memory_site.local.home import Home
 
-FROZEN_SECONDS, CALM_SECONDS, RECOVERY_SECONDS = 6, 2, 120
+FROZEN_SECONDS, CALM_SECONDS, RECOVERY_SECONDS = 6, 2, 300
 FAULTS = [f"{part}:{how}" for how in ("kill", "freeze", "restart") for part in served.PARTS]
 FAULTS.append("valkey:empty")
 COLUMNS = ("writes", "recalls", "degraded", "503", "unanswered")

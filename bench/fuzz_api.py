@@ -36,7 +36,7 @@ def configuration(http: httpx.Client) -> str:
     body = {"messages": [said], "wait": True}
     told = [
         http.post("/api/v1/messages", json=body | {"person": f"user:{number}"}).json()
-        for number in range(40)
+        for number in range(1, 41)
     ]
     return CONFIGURATION.format(
         person_ids=[each["person_id"] for each in told],

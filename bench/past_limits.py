@@ -78,13 +78,16 @@ def cases() -> Iterator[Case]:
     state = PERSON | {"session": "s", "state": {"a": long}}
     yield Case("a session's state", "/api/v1/sessions/set", state, "16 KB")
     yield Case("a person's items", messages, said() | {"person": "user:full"}, "200,000")
-    one_more = {"identifiers": ["user:linked", "cookie:last"]}
+    one_more = {"identifiers": ["user:linked", "last:id"]}
     yield Case("a person's identifiers", "/api/v1/identifiers/link", one_more, "100")
     length = {"Content-Length": 3 * 2**30}
     yield Case("an upload", imports, repeat(MEGABYTE, 3072), "2 GB", FORM | length)
     swollen = packed({"a.json": repeat(MEGABYTE, 2049)})
     yield Case("an archive that unpacks to 2 GB", imports, upload("a.zip", swollen), "2 GB", FORM)
-    for name, start, says in (("a.jsonl", b'{"content": "', "64 MB"), ("a.csv", b"name\n", "long")):
+    for name, start, says in (
+        ("a.jsonl", b'{"content": "', "64 MB"),
+        ("a.csv", b"name\n", "1,000,000"),
+    ):
         line = packed({name: chain([start], repeat(b"x" * 2**20, 1024))})
         yield Case(f"a line of 1 GB in {name}", imports, upload("a.zip", line), says, FORM)
     row = packed({"a.json": chain([b'[{"messages": ['], repeat(b"{}," * 2**18, 80), [b"{}]}]"])})
@@ -96,7 +99,7 @@ def cases() -> Iterator[Case]:
 def fill_up(http: httpx.Client) -> None:
     """One person at the limit of identifiers, and one whose count of items says they are full."""
     for number in range(limits.IDENTIFIERS_PER_PERSON - 1):
-        pair = {"identifiers": ["user:linked", f"cookie:{number}"]}
+        pair = {"identifiers": ["user:linked", f"app{number}:id"]}
         http.post("/api/v1/identifiers/link", json=pair).raise_for_status()
     full = http.post("/api/v1/messages", json=said() | {"person": "user:full", "wait": True})
     with served.as_owner() as database:

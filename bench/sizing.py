@@ -80,10 +80,10 @@ def measure(http: httpx.Client) -> dict[str, float]:
         body = {"person": person, "session": "s", "query": choose(SAID).format(choose(THINGS))}
         http.post("/api/v1/recall", json=body).raise_for_status()
 
-    people = [f"user:{number}" for number in range(PEOPLE)]
+    people = [f"user:{number}" for number in range(1, PEOPLE + 1)]
     for person in people:
         say(person)
-        recall("user:0")
+        recall(people[0])
     print(f"{'ms of processor time':24}", *(f"{name:>10}" for name in (*PARTS, "bytes")))
     with costing("a turn's two messages", PEOPLE * TURNS) as write:
         for person in people * TURNS:

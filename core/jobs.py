@@ -113,7 +113,10 @@ def run(job_id: UUID | str, *, wait: bool = True) -> bool:
                 _kinds[job.kind].work(job)
             unfinished.update(status=Job.Status.DONE, error="", due_at=timezone.now())
     except Exception as error:
-        log.exception("Job %s failed.", job)
+        if isinstance(error, Refusal):  # An outage would fill the log with one traceback.
+            log.error("Job %s failed: %s", job, error.message)
+        else:
+            log.exception("Job %s failed.", job)
         _postpone(job, error)
         return False
     return True

@@ -76,12 +76,15 @@ class Metadata(serializers.DictField):
     def to_internal_value(self, data: Any) -> dict[str, Any]:
         if not isinstance(data, dict):
             raise serializers.ValidationError("Give a JSON object.")
+        too_large = serializers.ValidationError(f"At most {limits.METADATA_BYTES >> 10} KB.")
         level: list[Any] = [data]
         for _ in range(limits.METADATA_LEVELS):
+            if sum(map(len, level)) > limits.METADATA_BYTES:  # Before walking a million values.
+                raise too_large
             inside = (item.values() if isinstance(item, dict) else item for item in level)
             level = [item for items in inside for item in items if isinstance(item, dict | list)]
         if level:
             raise serializers.ValidationError(f"At most {limits.METADATA_LEVELS} levels deep.")
         if len(orjson.dumps(data)) > limits.METADATA_BYTES:
-            raise serializers.ValidationError(f"At most {limits.METADATA_BYTES >> 10} KB.")
+            raise too_large
         return data

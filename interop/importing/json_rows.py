@@ -126,7 +126,7 @@ class _Cutter:
 
     def _object(self, depth: int) -> Row:
         line, end, whole = self.line, 0, True
-        while True:
+        for _ in range(MOST_VALUES):
             end = _end(TO_BRACE, self.buffer, end)
             if (mark := self.buffer[end : end + 1]) in (b"{", b"}"):
                 end, depth = end + 1, depth + (1 if mark == b"{" else -1)
@@ -140,6 +140,9 @@ class _Cutter:
                 self.lost = True
                 cause = CUT_SHORT if whole else f"{TOO_LONG} Nothing after it was read."
                 return Row(line, problem=cause)
+        else:
+            self.lost = True
+            return Row(line, problem=f"{TOO_MANY} Nothing after it was read.")
         whole &= end <= limits.IMPORT_ROW_BYTES
         row = _parsed(line, bytes(self.buffer[:end])) if whole else Row(line, problem=TOO_LONG)
         self._drop(end)
