@@ -143,6 +143,19 @@ def test_work_and_sessions_go_on_when_the_primary_valkey_and_a_worker_die(cluste
     assert eventually(lambda: there.recall(**session)["session"]) == {"a": 1}
 
 
+def test_serve_uses_these_stores_and_starts_none_of_its_own(cluster):
+    home, port = cluster.folder / "served", choose_port(None)
+    given = cluster.owner | {"KEEPWELL_HOME": str(home), "KEEPWELL_RECALL_PATIENCE": "30"}
+    server = cluster.node("serve", f"--port={port}", "--workers=1", **given)
+    cluster.supervisor.wait_until(server, lambda: "is serving" in server.log.read_text())
+    agent = Remote(port, cluster.run("tenant", "create", "served").stdout.strip())
+
+    finished(agent, agent.say("I'm allergic to peanuts.", wait=False))
+
+    assert "peanut" in agent.recall()["context"]
+    assert not {"postgres", "valkey"} & {path.name for path in home.iterdir()}
+
+
 def test_a_node_names_all_that_it_must_be_given(tmp_path):
     command, bare = [clusters.KEEPWELL, "worker"], {"KEEPWELL_HOME": str(tmp_path)}
     refusal = subprocess.run(command, env=bare, capture_output=True, text=True).stderr
