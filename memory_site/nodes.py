@@ -10,7 +10,7 @@ from typing import Any
 
 from memory_site import cli, processes, serve
 from memory_site.local.home import Home, LocalError, tell
-from memory_site.local.supervisor import require_free_port
+from memory_site.local.ports import claim_port
 
 #: What `serve` keeps in its home, where each node would end up with one of its own.
 SHARED = {
@@ -36,7 +36,7 @@ def main(role: str, description: str, arguments: list[str]) -> None:
             except Unavailable as error:
                 raise LocalError(error.message) from error
             if options.port is not None:
-                require_free_port(options.host, options.port)
+                claim_port(options.host, options.port)
             serve.fetch_models()
         if role == "worker":
             lanes = [options.lane] if options.lane else processes.LANES

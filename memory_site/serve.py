@@ -8,7 +8,8 @@ import httpx
 
 from memory_site import cli, processes
 from memory_site.local.home import Home, LocalError, tell
-from memory_site.local.supervisor import Supervisor, require_free_port
+from memory_site.local.ports import claim_port
+from memory_site.local.supervisor import Supervisor
 
 
 def main(arguments: list[str]) -> None:
@@ -20,7 +21,7 @@ def main(arguments: list[str]) -> None:
     with home.lock(), cli.ready() as supervisor:
         from memory_site import demo, first_start, graph_server
 
-        require_free_port(options.host, options.port)
+        claim_port(options.host, options.port)
         fetch_models()
         environment = processes.environment(home.path / "metrics")
         start_workers(supervisor, environment, processes.LANES)

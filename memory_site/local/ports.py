@@ -1,8 +1,11 @@
 """Finds ports to listen on."""
 
+import atexit
 import errno
 import random
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from memory_site.local.home import LocalError
@@ -15,15 +18,36 @@ STORE_PORTS = range(20_000, 32_000)
 def require_free_port(host: str, port: int) -> None:
     if not 0 < port < 65_536:
         raise LocalError(f"{port} is not a port. Choose one from 1 to 65535.")
+    with _explained(host, port):
+        socket.create_server((host, port), family=_family(host)).close()
+
+
+@contextmanager
+def _explained(host: str, port: int) -> Iterator[None]:
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        socket.create_server((host, port), family=family).close()
+        yield
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise LocalError(
                 f"Port {port} on {host} is in use. Stop what is using it, or choose another port."
             ) from error
         raise LocalError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+
+
+def claim_port(host: str, port: int) -> None:
+    """Keep a second Keepwell off the web port, which granian would let it share.
+
+    The port is free until the web server has started, so its UDP twin stands in as a lock.
+    """
+    require_free_port(host, port)
+    twin = socket.socket(_family(host), socket.SOCK_DGRAM)
+    atexit.register(twin.close)
+    with _explained(host, port):
+        twin.bind((host, port))
+
+
+def _family(host: str) -> socket.AddressFamily:
+    return socket.AF_INET6 if ":" in host else socket.AF_INET
 
 
 def choose_port(last_url: str | None) -> int:

@@ -18,9 +18,6 @@ from typing import Any, Self
 
 from memory_site.local import trees
 from memory_site.local.home import Home, LocalError, tell, write_privately
-from memory_site.local.ports import require_free_port
-
-__all__ = ["Child", "Supervisor", "require_free_port"]
 
 LONGEST_PAUSE_SECONDS = 30
 STEADY_SECONDS = 60  # a child that has lived this long starts again without a pause

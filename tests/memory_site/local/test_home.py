@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memory_site.local.home import Home, LocalError
-from memory_site.local.ports import choose_port, require_free_port
+from memory_site.local.ports import choose_port, claim_port, require_free_port
 
 
 def test_reading_urls_creates_nothing(own_home):
@@ -55,3 +55,10 @@ def test_a_busy_port_is_named_and_avoided():
         assert choose_port(f"redis://127.0.0.1:{port}") != port
 
     assert choose_port(f"redis://127.0.0.1:{port}") == port
+
+
+def test_a_port_that_another_start_has_claimed_is_busy_before_anything_listens():
+    claim_port("127.0.0.1", port := choose_port(None))
+
+    with pytest.raises(LocalError, match="in use"):
+        claim_port("127.0.0.1", port)
