@@ -28,6 +28,9 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its threads would spin against the other workers.
+    if config.getoption("numprocesses"):
+        return  # This process only hands tests to the workers, each of which has its own stores.
     stack = ExitStack()
     config.add_cleanup(stack.close)
     for name in list(os.environ):

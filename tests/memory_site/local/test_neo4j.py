@@ -1,4 +1,3 @@
-import os
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
@@ -8,22 +7,13 @@ from neo4j import GraphDatabase
 from neo4j.exceptions import AuthError, ClientError
 
 from memory_site.local import neo4j
-from memory_site.local.home import LocalError
 from memory_site.local.supervisor import Supervisor
 
 INDEX = """CREATE FULLTEXT INDEX titles FOR (k:Knowledge) ON EACH [k.title]
 OPTIONS {indexConfig: {`fulltext.analyzer`: 'cjk'}}"""
 SEARCH = "CALL db.index.fulltext.queryNodes('titles', $words) YIELD node RETURN node.title"
 
-
-@pytest.fixture(autouse=True)
-def installed():
-    try:
-        neo4j.install()
-    except LocalError as error:
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(str(error))
+pytestmark = pytest.mark.usefixtures("neo4j_installed")
 
 
 def cypher(home, query, password=None, **parameters):
