@@ -2,17 +2,16 @@
 
 from typing import NamedTuple
 
-PANEL, LABEL, BAR, ROW, HEAD = 290, 72, 150, 24, 26
+PANEL, LABEL, BAR, ROW, HEAD = 380, 72, 240, 24, 26
 OURS, THEIRS, INK = "#1f9d7a", "#9aa5b1", "#7b8794"
 
 
 class Panel(NamedTuple):
     title: str
     values: dict[str, float]
-    digits: int = 0
 
 
-def svg(panels: list[Panel], columns: int = 3) -> str:
+def svg(panels: list[Panel], columns: int = 2) -> str:
     height = HEAD + ROW * max(len(panel.values) for panel in panels) + 16
     parts = []
     for n, panel in enumerate(panels):
@@ -24,7 +23,7 @@ def svg(panels: list[Panel], columns: int = 3) -> str:
             parts += [
                 f'<text y="{y + 13}">{name}</text>',
                 f'<rect x="{LABEL}" y="{y}" width="{width:.1f}" height="17" fill="{colour}"/>',
-                f'<text x="{LABEL + width + 6:.1f}" y="{y + 13}">{value:.{panel.digits}f}</text>',
+                f'<text x="{LABEL + width + 6:.1f}" y="{y + 13}">{value:.3g}</text>',
             ]
         parts.append("</g>")
     size = f'width="{columns * PANEL}" height="{-(-len(panels) // columns) * height}"'

@@ -29,6 +29,7 @@ PEERS = {
     "Hindsight": ["hindsight-api-slim[local-onnx]==1.2.0", *MODELS],
 }
 SYSTEMS = ("Keepwell", *PEERS)
+SPEEDS = ("Search, median ms", "Search, p95 ms", "Messages stored a second", "Requests a second")
 Figures = dict[str, dict[str, float]]  # by measure, then by system
 
 
@@ -84,11 +85,8 @@ def summarise(
 
 
 def draw(figures: Figures, path: Path) -> None:
-    panels = [
-        chart.Panel(name, values, 2 if max(values.values()) <= 1 else 0)
-        for name, values in figures.items()
-        if name != "Errors under load"
-    ]
+    """Speeds only: the ranker may have been fitted on the very people of this run."""
+    panels = [chart.Panel(name, figures[name]) for name in SPEEDS if name in figures]
     path.write_text(chart.svg(panels), encoding="utf-8")
 
 

@@ -61,7 +61,9 @@ class Values:
             return words.typed()
         # Small towns look like surnames and brands to the model, but not like ordinary words.
         chance = self._chance("place", words)
-        likely = chance > 0.4 or (chance > 0.12 and self._chance("other", words) < 0.3)
+        ordinary = self._chance("other", words)
+        likely = chance > 0.4 or (chance > 0.12 and ordinary < 0.3)
+        likely |= words.typed().istitle() and ordinary < 0.6
         if HAN_RUN.fullmatch(words.text):  # the dictionary has nearly every Chinese town
             likely = chance > 0.5
         return words.typed() if likely and self._chance("company", words) < 0.6 else ""

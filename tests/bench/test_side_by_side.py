@@ -52,4 +52,4 @@ def test_a_run_is_scored_judged_and_drawn(tmp_path, provider):
 
     assert (figures["recall@10, set"], figures["Right answers, set"]) == (0.5, 1)
     assert (figures["Search, median ms"], figures["Messages stored a second"]) == (4, 4)
-    assert "0.50" in ElementTree.parse(tmp_path / "chart.svg").getroot().itertext()
+    assert "Search, median ms" in ElementTree.parse(tmp_path / "chart.svg").getroot().itertext()
