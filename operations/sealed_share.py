@@ -7,7 +7,6 @@ from typing import Any
 import orjson
 from cryptography.exceptions import InvalidTag
 from django.apps import apps
-from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from core.models import SealedField
@@ -36,11 +35,12 @@ def measure(sample: Sequence[Person]) -> float | None:
 
 
 def personal_columns(model: type[PersonalRow]) -> list[str]:
-    kinds = (SealedField, models.CharField, models.TextField, models.JSONField, ArrayField)
+    kinds = (SealedField, models.CharField, models.TextField, models.JSONField)
     return [
         field.name
         for field in model._meta.concrete_fields
-        if isinstance(field, kinds) and not field.choices and field.name not in BOOKKEEPING
+        if isinstance(getattr(field, "base_field", field), kinds)  # an array, by what it holds
+        and not (field.choices or field.name in BOOKKEEPING)
     ]
 
 

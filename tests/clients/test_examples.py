@@ -16,6 +16,7 @@ from tempfile import TemporaryFile
 import pytest
 from django.core.management import get_commands
 
+from memory_site.cli import NODES
 from tests.llm import REPLY
 
 ROOT = Path(__file__).parents[2]
@@ -122,4 +123,4 @@ def test_the_commands_in_the_docs_exist():
     shell = "\n".join(code for page in PAGES for code in blocks(page, "sh"))
     named = re.findall(r"(?:^|uv run )keepwell ([a-z][a-z-]+)", shell, re.MULTILINE)
 
-    assert {name.replace("-", "_") for name in named} <= {"serve", *get_commands()}
+    assert {name.replace("-", "_") for name in named} <= {"serve", *NODES, *get_commands()}
